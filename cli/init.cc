@@ -3,6 +3,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <cctype>
 #include <csignal>
 #include <functional>
 #include <iostream>
@@ -155,6 +156,8 @@ std::string AnswersAsYaml(const Answers& answers, const SiteConfig& site) {
   return text;
 }
 
+bool IsAnswered(std::string_view key) { return key == "to" || Split(key, '.')[0] == "mail"; }
+
 // The file without its `to` and `mail`; every other key and every unindented comment is kept.
 std::string WithoutAnsweredKeys(const std::string& text) {
   const std::vector<Setting> settings = ParseSettings(text).settings;
@@ -163,8 +166,12 @@ std::string WithoutAnsweredKeys(const std::string& text) {
   bool dropping = false;
   int number = 0;
   for (const std::string_view line : Split(text, '\n')) {
+    // A key that is too broken to be among the settings must not go with the one before it.
+    if (!line.empty() && std::isalpha(static_cast<unsigned char>(line[0])) != 0) {
+      dropping = IsAnswered(ToLower(line.substr(0, line.find_first_of(": "))));
+    }
     for (++number; next != settings.end() && next->line <= number; ++next) {
-      dropping = next->key == "to" || Split(next->key, '.')[0] == "mail";
+      dropping = IsAnswered(next->key);
     }
     if (!dropping || line.starts_with('#')) kept += std::string(line) + "\n";
   }

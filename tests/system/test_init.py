@@ -110,6 +110,13 @@ def test_init_changes_nothing_if_it_cannot_finish(gpualert, home):
     assert "line 1: unknown key 'too'" in gpualert("init").stderr
 
 
+def test_init_does_not_drop_a_broken_key_with_the_one_before_it(gpualert, home):
+    text = "to: old@lab.org\nattach: 'plots/*.png\n"
+    path = user_file(home, text)
+    assert gpualert("init", input="ann@lab.org\nnone\n").returncode != 0
+    assert path.read_text() == text
+
+
 def test_the_password_is_not_shown_on_a_terminal(install, home):
     terminal, theirs = pty.openpty()
     init = subprocess.Popen([install.gpualert, "init"], stdin=theirs, stdout=theirs,
