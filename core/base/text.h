@@ -19,6 +19,12 @@ std::string ReplaceAll(std::string_view text, std::string_view from, std::string
 // spaces of text that was copied from a web page become spaces.
 std::string WithPlainSpacing(std::string_view text);
 
+// yaml-cpp lets an open quote swallow the rest of a file, if that ends with a line break. With a
+// comment after the break, it reports the quote.
+inline std::string WithClosingComment(const std::string& yaml) {
+  return yaml.ends_with('\n') ? yaml + "#" : yaml;
+}
+
 // A decimal integer and nothing else.
 std::optional<int64_t> ParseInteger(std::string_view text);
 

@@ -123,8 +123,7 @@ Settings ParseUntilFault(std::string plain) {
     result.faults.push_back({LineOfOffset(plain, tab), "indent with spaces, not tabs"});
     plain.resize(tab);
   }
-  // yaml-cpp lets an open quote swallow the rest of a file, if that ends with a line break.
-  std::istringstream stream(plain.ends_with('\n') ? plain + "#" : plain);
+  std::istringstream stream(WithClosingComment(plain));
   SettingCollector collector(&result.settings);
   try {
     YAML::Parser parser(stream);

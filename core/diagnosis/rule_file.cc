@@ -46,8 +46,7 @@ class RuleFileReader {
 
   std::vector<std::string> Read(const std::string& text) {
     try {
-      // yaml-cpp lets an open quote swallow the rest of a file, if that ends with a line break.
-      ReadDocument(YAML::Load(text.ends_with('\n') ? text + "#" : text));
+      ReadDocument(YAML::Load(WithClosingComment(text)));
     } catch (const YAML::Exception& exception) {
       problems_.push_back(fmt::format("{}:{}: not valid YAML: {}; put patterns in 'single quotes'",
                                       path_, exception.mark.line + 1, exception.msg));
