@@ -151,11 +151,12 @@ rules:
   near_misses: 'ninja: no work to do.'
 
 # Every project words its own exceptions. These rules go by what such a message is about. They
-# list the types that people raise, because a pattern for any type slows every log down.
+# list the types that people raise, and the words that scripts print before they exit, because a
+# pattern for any type slows every log down.
 - id: cuda_oom.worded
   class: cuda_oom
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:(not enough|insufficient|out of) (free |available )?((gpu|cuda|device|video) memory|vram)|(gpu|cuda) memory (is )?(insufficient|not enough|exhausted|full)|(failed|unable) to allocate .{1,40} on (device|gpu|cuda)|OUT_OF_DEVICE_MEMORY)'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:(not enough|insufficient|out of) (free |available )?((gpu|cuda|device|video) memory|vram)|(gpu|cuda) memory (is )?(insufficient|not enough|exhausted|full)|(failed|unable) to allocate .{1,40} on (device|gpu|cuda)|OUT_OF_DEVICE_MEMORY)'
   summary: '{message}'
   examples: ['ValueError: Not enough GPU memory for the index', 'RuntimeError: Failed to allocate 2 GiB on device 0']
   near_misses: 'ValueError: gpu memory fraction must be below 1'
@@ -163,7 +164,7 @@ rules:
 - id: ram_oom.worded
   class: ram_oom
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:errno[ =]+12\b|os error 12\)|(could not|can.t|unable to|failed to) allocate (enough )?memory|(not enough|insufficient) (memory|ram)\b)'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:errno[ =]+12\b|os error 12\)|(could not|can.t|unable to|failed to) allocate (enough )?memory|(not enough|insufficient) (memory|ram)\b)'
   unless: '(?i)gpu|cuda|device'
   summary: '{message}'
   examples: ['OSError: [Errno 12] Not enough space', 'RuntimeError: could not allocate memory for the graph']
@@ -173,7 +174,7 @@ rules:
   class: gpu_setup
   role: hint
   match:
-  - '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:\bno (\w+ )?(gpu|cuda)s? (\w+ ){0,2}(found|detected|available|visible)|(could not|can.?n?.t|unable to|failed to) (find|detect|access) (a |any )?(gpus?|cuda device|accelerator)\b|only be used on cuda|(needs?|requires?) at least \w+ gpus?\b|(gpu|cuda).* none (is|are) available|you requested gpu|however this machine only has|NVML_ERROR_)'
+  - '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:\bno (\w+ )?(gpu|cuda)s? (\w+ ){0,2}(found|detected|available|visible)|(could not|can.?n?.t|unable to|failed to) (find|detect|access) (a |any )?(gpus?|cuda device|accelerator)\b|only be used on cuda|(needs?|requires?) at least \w+ gpus?\b|(gpu|cuda).* none (is|are) available|you requested gpu|however this machine only has|NVML_ERROR_)'
   - 'CudaSupportError'
   examples:
   - 'RuntimeError: Could not find any GPU'
@@ -184,7 +185,7 @@ rules:
 - id: device_mismatch.worded
   class: device_mismatch
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:different devices|\bsame device\b|device mismatch|and module parameters .device|wrong device|expected .*(\bcpu\b.*\b(got|found)\b.*\bcuda|\bcuda\b.*\b(got|found)\b.*\bcpu\b))'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:different devices|\bsame device\b|device mismatch|and module parameters .device|wrong device|expected .*(\bcpu\b.*\b(got|found)\b.*\bcuda|\bcuda\b.*\b(got|found)\b.*\bcpu\b))'
   unless: '(?i)dtype|one of'
   examples:
   - 'RuntimeError: Encountered different devices in metric calculation'
@@ -194,7 +195,7 @@ rules:
 - id: cuda_runtime.worded
   class: cuda_runtime
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*((?i:\b(cuda|cudnn|cublas|cusparse|cusolver|nvrtc|gpu):? (\w+ )?(error|failed|failure)\b)|\bcu(da)?(Launch|Event|Stream|Memcpy|Memset|Ctx|Module))'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*((?i:\b(cuda|cudnn|cublas|cusparse|cusolver|nvrtc|gpu):? (\w+ )?(error|failed|failure)\b)|\bcu(da)?(Launch|Event|Stream|Memcpy|Memset|Ctx|Module))'
   unless: '(?i)nccl|: no error|compil|build|setup'
   examples: ['RuntimeError: cuda execution failed with error 700', 'RuntimeError: cudaEventSynchronize in wait: unknown error']
   near_misses: 'RuntimeError: CUDA extension failed to build'
@@ -202,7 +203,7 @@ rules:
 - id: nan_loss.worded
   class: nan_loss
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:\bnans? (values? )?(detected|encountered|found)|(detected|encountered|found) nan\b|\b(is|are|became|becomes?) (infinite or )?nan\b|(training|model) (has )?diverged)'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:\bnans? (values? )?(detected|encountered|found)|(detected|encountered|found) nan\b|\b(is|are|became|becomes?) (infinite or )?nan\b|(training|model) (has )?diverged)'
   unless: '(?i)column|input|data|label|target|feature'
   examples: ['FloatingPointError: NaN detected at step 12', 'RuntimeError: Training diverged']
   near_misses: 'ValueError: NaNs found in column age'
@@ -210,15 +211,15 @@ rules:
 - id: disk_full.worded
   class: disk_full
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:errno[ =]+(28|122)\b|os error 28\)|disk (is )?full|(insufficient|out of) (free )?(disk|storage) space)'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:errno[ =]+(28|122)\b|os error 28\)|disk (is )?full|(insufficient|out of) (free )?(disk|storage) space)'
   examples: ['RuntimeError: Insufficient disk space for the shards', 'OSError: write failed, errno = 122']
   near_misses: 'OSError: [Errno 280] unknown'
 
 - id: permission.worded
   class: permission
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:errno[ =]+(13|30)\b|os error (13|30)\)|access is denied|(directory|folder|path|/\S*) is not write?able|(no|not have) (\w+ )?(write|read) (permission|access))'
-  examples: ['ValueError: /out is not writable', 'OSError: Unable to create file (errno = 13)']
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:errno[ =]+(13|30)\b|os error (13|30)\)|access is denied|(directory|folder|path|/\S*) is not write?able|(no|not have) (\w+ )?(write|read) (permission|access))'
+  examples: ['ValueError: /out is not writable', 'Error: /scratch/runs is not writable', 'OSError: Unable to create file (errno = 13)']
   near_misses: 'ValueError: the array is not writable'
 
 - id: rendezvous.worded
@@ -239,7 +240,7 @@ rules:
   class: network
   role: hint
   match:
-  - '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:(failed|unable|not able|could ?n.t|can.?n?.t|error)( to| while| when| be)? (down|up)load|download (\S+ ){0,2}failed|request to \S+ .*failed|tunnel connection|host is unreachable|check your (internet|network))'
+  - '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:(failed|unable|not able|could ?n.t|can.?n?.t|error)( to| while| when| be)? (down|up)load|download (\S+ ){0,2}failed|request to \S+ .*failed|tunnel connection|host is unreachable|check your (internet|network))'
   - '^Connection(Refused|Aborted)Error|StatusCode\.UNAVAILABLE|MlflowException: API request to'
   - '^(requests\.exceptions|urllib3\.exceptions|aiohttp\.client_exceptions|http\.client|google\.api_core\.exceptions|pymongo\.errors)\.[A-Z]\w+: '
   unless: 'JSONDecodeError|(Missing|Invalid)(Schema|URL|Argument|Document)|DuplicateKey'
@@ -260,7 +261,7 @@ rules:
 - id: missing_module.worded
   class: missing_module
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:(is not|isn.t|should be|must be|needs to be) installed|have \S+ installed|please install|failed to import|could not (find/)?load (shared|lib)|library not found)'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:(is not|isn.t|should be|must be|needs to be) installed|have \S+ installed|please install|failed to import|could not (find/)?load (shared|lib)|library not found)'
   unless: '(?i)upgrade|version'
   examples: ['RuntimeError: tensorboardX is not installed', 'OSError: sndfile library not found']
   near_misses: 'ValueError: please install a newer version'
@@ -268,7 +269,7 @@ rules:
 - id: file_not_found.worded
   class: file_not_found
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:errno[ =]+2\b|os error 2\)|(could ?n.t|can.?n?.t|unable to|failed to) (find|locate) ((\w+ ){0,2}(files?|directory|folder|checkpoint)\b|(\w+:? ){0,3}.?[\w.~-]*/\w)|\bno (\w+ ){0,2}(files?|checkpoints?|images|labels) (was |were )?found (in|at|under) |not found:? (at )?.?[.~]*/\w|/\S+ (is missing|doesn.?t exist|cannot be found)|not a valid checkpoint: )'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:errno[ =]+2\b|os error 2\)|(could ?n.t|can.?n?.t|unable to|failed to) (find|locate) ((\w+ ){0,2}(files?|directory|folder|checkpoint)\b|(\w+:? ){0,3}.?[\w.~-]*/\w)|\bno (\w+ ){0,2}(files?|checkpoints?|images|labels) (was |were )?found (in|at|under) |not found:? (at )?.?[.~]*/\w|/\S+ (is missing|doesn.?t exist|cannot be found)|not a valid checkpoint: )'
   unless: 'https?:|in (the )?checkpoint|[Vv]ariable|[Tt]ensor '
   examples:
   - 'ValueError: Cannot find checkpoint at runs/last.pt'
@@ -279,9 +280,9 @@ rules:
 - id: usage.worded
   class: usage
   role: hint
-  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception): .*(?i:(unrecognized|unknown|invalid|missing|required) (\w+ )?(argument|option|flag)s?:? \W{0,2}--\w)'
-  examples: 'ValueError: Unknown argument: --depth'
-  near_misses: 'TypeError: missing 1 required argument: depth'
+  match: '^(RuntimeError|ValueError|OSError|AssertionError|FloatingPointError|Exception|Error|ERROR): .*(?i:(unrecognized|unknown|invalid|missing|required) (\w+ )?(argument|option|flag)s?:? \W{0,2}--\w|(unrecognized|unknown|missing) (required )?(parameter|option|setting|field)s?\b.{0,40}\b(in|from) (the )?config)'
+  examples: ['ValueError: Unknown argument: --depth', 'ERROR: missing setting "seed" in the configuration']
+  near_misses: ['TypeError: missing 1 required argument: depth', 'ValueError: unknown field in row 7']
 
 - id: rendezvous.joining
   class: rendezvous
