@@ -18,7 +18,7 @@ rules:
 - id: noise.pip
   role: noise
   match: '\w(Error|Exception)\b'
-  within: '/pip/(_internal|_vendor|req|commands|basecommand|utils)'
+  within: '-packages/pip/|/pip/_internal/'
   unless: 'No space left|quota exceeded|MemoryError'
   examples: 'File "/usr/lib/python3/site-packages/pip/utils/__init__.py", line 9, in ask => EOFError: EOF when reading a line'
   near_misses: 'File "train.py", line 9, in <module> => EOFError: EOF when reading a line'

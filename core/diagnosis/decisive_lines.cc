@@ -4,6 +4,7 @@
 #include "core/diagnosis/line_prefix.h"
 #include "core/diagnosis/line_scanner.h"
 #include "core/diagnosis/loss.h"
+#include "core/diagnosis/matcher.h"
 
 namespace gpualert {
 namespace {
@@ -18,7 +19,7 @@ class DecisiveLineVisitor : public LineVisitor {
 
   bool WantsEveryLine() const override { return false; }
 
-  void VisitLine(std::string_view line, int64_t /*number*/) override {
+  void VisitLine(std::string_view line, int64_t /*number*/, LineShape* /*shape*/) override {
     Speaker speaker;
     const std::string_view text = StripPrefixes(line, &speaker);
     const Rule* rule = matcher_.Match(text);

@@ -1,11 +1,11 @@
-// Picks the lines that matter out of a log, without looking at the others one by one.
+// Picks the lines that matter out of a log.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "core/diagnosis/matcher.h"
+#include "core/diagnosis/line_shapes.h"
 
 namespace gpualert {
 
@@ -15,9 +15,9 @@ class LineVisitor {
 
   // `line` is not empty and has no escape sequence or NUL. `number` counts line feeds, as an editor
   // does, so the redraws of a progress bar share one.
-  virtual void VisitLine(std::string_view line, int64_t number) = 0;
+  virtual void VisitLine(std::string_view line, int64_t number, LineShape* shape) = 0;
 
-  // Asked before each line. If false, only the matcher's candidates are visited.
+  // Asked after each visit. If false, only the matcher's candidates are visited.
   virtual bool WantsEveryLine() const = 0;
 };
 
@@ -27,8 +27,7 @@ class LineScanner {
  public:
   static constexpr size_t kBlockSize = 64 << 10;
 
-  LineScanner(const Matcher& matcher, LineVisitor* visitor)
-      : matcher_(matcher), visitor_(visitor) {}
+  LineScanner(const Matcher& matcher, LineVisitor* visitor) : shapes_(matcher), visitor_(visitor) {}
 
   void Feed(std::string_view bytes);
   void Finish();
@@ -40,11 +39,12 @@ class LineScanner {
  private:
   void ContinueOpenLine(std::string_view bytes);
   void ScanLines(std::string_view text);
-  void VisitCleaned(std::string_view line);
+  void Visit(std::string_view line, LineShape* shape);
   void KeepTail(std::string_view text);
 
-  const Matcher& matcher_;
+  LineShapes shapes_;
   LineVisitor* visitor_;
+  bool visits_every_line_ = false;
   std::string open_line_;
   std::string tail_;
   int64_t number_ = 1;

@@ -10,8 +10,8 @@
 namespace gpualert {
 namespace {
 
-constexpr int kFilterBits = 18;
-constexpr int kSecondFilterBits = 17;
+constexpr int kFilterBits = 17;
+constexpr int kSecondFilterBits = 16;
 constexpr int kBucketBits = 13;
 constexpr size_t kWindowSize = 8;
 constexpr size_t kWideKeySize = 6;
@@ -224,7 +224,7 @@ size_t LiteralIndex::Sift(std::string_view text, size_t start, size_t end, size_
 }
 
 template <typename Found>
-size_t LiteralIndex::Search(std::string_view text, Found found) const {
+bool LiteralIndex::Search(std::string_view text, Found found) const {
   const auto occurs = [&](size_t probed, uint8_t where, size_t at) {
     return (Probe(&text[probed]) & where) != 0 && Compare(text, at, found);
   };
@@ -233,15 +233,14 @@ size_t LiteralIndex::Search(std::string_view text, Found found) const {
   for (size_t start = 0; start < places; start += kSpan) {
     const size_t count = Sift(text, start, std::min(start + kSpan, places), hits);
     for (const size_t at : std::span(hits, count)) {
-      if (occurs(at, kKeyBefore, at - 1)) return at - 1;
-      if (occurs(at, kKeyHere, at)) return at;
+      if (occurs(at, kKeyBefore, at - 1) || occurs(at, kKeyHere, at)) return true;
     }
   }
   const size_t last = places - 1;  // which no probe follows
-  return places % 2 == 1 && occurs(last, kKeyHere, last) ? last : std::string_view::npos;
+  return places % 2 == 1 && occurs(last, kKeyHere, last);
 }
 
-size_t LiteralIndex::FindFirst(std::string_view text) const {
+bool LiteralIndex::FindAny(std::string_view text) const {
   return Search(text, [](const Entry&) { return true; });
 }
 

@@ -20,8 +20,7 @@ class LiteralIndex {
   // `literal` has at least kShortestLiteral bytes. Several may share a tag.
   void Add(Literal literal, uint32_t tag);
 
-  // A position inside an occurrence in `text`, with no whole occurrence before it; or npos.
-  size_t FindFirst(std::string_view text) const;
+  bool FindAny(std::string_view text) const;
 
   // Appends the tag of each literal that occurs, perhaps more than once.
   void FindAll(std::string_view text, std::vector<uint32_t>* tags) const;
@@ -43,9 +42,9 @@ class LiteralIndex {
   // Lists in `hits` the odd places in [start, end) that pass both filters. Returns their number.
   size_t Sift(std::string_view text, size_t start, size_t end, size_t* hits) const;
 
-  // Calls `found(entry)` for each occurrence until it returns true; then returns where that was.
+  // Calls `found(entry)` for each occurrence until it returns true. Returns whether it did.
   template <typename Found>
-  size_t Search(std::string_view text, Found found) const;
+  bool Search(std::string_view text, Found found) const;
 
   // The same for the occurrences whose key stands at `at`.
   template <typename Found>

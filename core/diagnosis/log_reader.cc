@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "core/diagnosis/excerpt.h"
+#include "core/diagnosis/line_activity.h"
 #include "core/diagnosis/loss.h"
+#include "core/diagnosis/matcher.h"
 #include "core/diagnosis/torchrun_report.h"
 
 namespace gpualert {
@@ -65,23 +67,31 @@ LogSummary LogReader::Finish() {
 
 bool LogReader::WantsEveryLine() const { return timeline_.watching() || summary_.nan_count > 0; }
 
-void LogReader::VisitLine(std::string_view whole, int64_t number) {
+void LogReader::VisitLine(std::string_view whole, int64_t number, LineShape* shape) {
   if (whole.starts_with(kOwnLinePrefix)) return;
   timeline_.AdvanceTo(number);
-  Line line{whole, {}, {}, number};
+  if (shape->notes.is_inert && !tracebacks_.any_open() && summary_.nan_count == 0) {
+    return timeline_.AddOrdinaryLine(shape->notes.activity.value_or(0));
+  }
+  Line line{whole, {}, {}, number, shape->is_candidate, &shape->notes};
   const size_t glued = FindTextAfterBar(whole);
-  line.whole = whole.substr(0, glued);
-  line.text = StripPrefixes(line.whole, &line.speaker);
-  ReadLine(line);
-  if (glued == std::string_view::npos) return;
-  line.whole = whole.substr(glued);
-  line.text = StripPrefixes(line.whole, &line.speaker);
-  ReadLine(line);
+  if (glued == std::string_view::npos) {
+    line.text = StripPrefixes(whole, &line.speaker);
+    return ReadLine(line);
+  }
+  for (const std::string_view part : {whole.substr(0, glued), whole.substr(glued)}) {
+    ShapeNotes notes;
+    line.whole = part;
+    line.text = StripPrefixes(part, &line.speaker);
+    line.notes = &notes;
+    ReadLine(line);
+  }
 }
 
 void LogReader::ReadLine(const Line& line) {
   if (line.speaker.rank >= 0 || line.speaker.local_rank >= 0) summary_.has_own_ranks = true;
-  TracebackLine traceback = tracebacks_.Read(line.text, line.speaker, line.number);
+  TracebackLine traceback =
+      tracebacks_.Read(line.text, line.speaker, line.number, line.is_candidate);
   switch (traceback.kind) {
     case TracebackLine::Kind::kStructure:
       return timeline_.WatchTraceback();
@@ -102,11 +112,15 @@ void LogReader::ReadLine(const Line& line) {
 
 void LogReader::ReadMessage(const Line& line) {
   const bool reported = ReadTorchrunReport(line.text, line.number, &summary_.reported_ranks);
-  const Rule* rule = rules_.matcher().Match(Bare(line.text));
+  const Rule* rule = line.is_candidate ? rules_.matcher().Match(Bare(line.text)) : nullptr;
   if (rule == nullptr || rule->role == Role::kMetric) {
     TrackLoss(rule, line);
-    if (!reported) timeline_.AddOrdinaryLine(line.text);
-    return;
+    if (reported || !timeline_.watching()) return;
+    ShapeNotes& notes = *line.notes;
+    if (!notes.activity) notes.activity = ActivityOf(line.text);
+    // An indented line could be a row of a later report by torchrun.
+    notes.is_inert = !line.is_candidate && !line.text.starts_with("  ");
+    return timeline_.AddOrdinaryLine(*notes.activity);
   }
   if (rule->role == Role::kNoise) return;
   if (rule->role == Role::kRecovery) return timeline_.AddRecovery();

@@ -24,9 +24,11 @@ class LogReader : private LineVisitor {
     std::string_view text;  // the end of `whole`, after the prefixes
     Speaker speaker;
     int64_t number = 0;
+    bool is_candidate = true;
+    ShapeNotes* notes = nullptr;
   };
 
-  void VisitLine(std::string_view whole, int64_t number) override;
+  void VisitLine(std::string_view whole, int64_t number, LineShape* shape) override;
   bool WantsEveryLine() const override;
 
   void ReadLine(const Line& line);

@@ -3,9 +3,9 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
+#include "core/diagnosis/excerpt.h"
+#include "core/diagnosis/line_shapes.h"
 #include "core/diagnosis/traceback.h"
 
 namespace gpualert {
@@ -21,17 +21,6 @@ RE2::Options PatternOptions() {
 }
 
 re2::StringPiece Piece(std::string_view text) { return {text.data(), text.size()}; }
-
-// Weak, but several times as quick as std::hash; a collision only costs a match.
-size_t QuickHash(std::string_view line) {
-  uint64_t hash = line.size();
-  for (size_t at = 0; at + 8 <= line.size(); at += 8) {
-    uint64_t bytes = 0;
-    std::memcpy(&bytes, &line[line.size() - 8 - at], sizeof bytes);
-    hash = std::rotl(hash, 7) + bytes;
-  }
-  return hash * 0x9e3779b97f4a7c15 >> 32;
-}
 
 bool Occurs(const RE2& pattern, std::string_view text) {
   return pattern.Match(Piece(text), 0, text.size(), RE2::UNANCHORED, nullptr, 0);
@@ -64,18 +53,20 @@ Matcher::Matcher(const std::vector<Rule>& rules) {
   for (const std::string_view mark : kTracebackMarks) index_.Add({std::string(mark)}, kNoPattern);
   for (const Rule& rule : rules) {
     if (rule.disabled) continue;
-    const std::vector<Literal> frame_literals = RequiredLiterals(rule.within);
-    const auto frame_tag =
-        frame_literals.empty() ? kNoPattern : static_cast<uint32_t>(patterns_.size());
-    for (const Literal& literal : frame_literals) frame_index_.Add(literal, frame_tag);
     for (const std::string& source : rule.match) {
       std::vector<Branch> branches = SplitIntoBranches(source);
       if (branches.empty()) branches.push_back({source});
       for (Branch& branch : branches) {
         const auto number = static_cast<uint32_t>(patterns_.size());
-        patterns_.push_back({&rule, std::move(branch.pattern), branch.is_plain, frame_tag});
+        patterns_.push_back({&rule, std::move(branch.pattern), branch.is_plain});
         if (branch.literals.empty()) unindexed_.push_back(number);
-        for (Literal& literal : branch.literals) index_.Add(std::move(literal), number);
+        for (Literal& literal : branch.literals) {
+          FoldDigits(literal.text, &folded_);
+          // With a digit, it is found where any other digit stands too.
+          if (Has(folded_, "0")) patterns_.back().is_plain = false;
+          literal.text = folded_;
+          index_.Add(std::move(literal), number);
+        }
       }
     }
   }
@@ -99,8 +90,17 @@ bool Matcher::MeetsConditions(const Rule& rule, std::string_view line,
          (rule.within.empty() || (!frames.empty() && Contains(frames, rule.within)));
 }
 
-size_t Matcher::FindCandidate(std::string_view text) const {
-  return unindexed_.empty() ? index_.FindFirst(text) : 0;
+bool Matcher::MayBeWithin(const Pattern& pattern, std::string_view frames) {
+  if (frames.empty()) return false;
+  if (!pattern.frame_literals) pattern.frame_literals = RequiredLiterals(pattern.rule->within);
+  const auto may_occur = [&](const Literal& literal) {
+    return literal.any_case || Has(frames, literal.text);
+  };
+  return pattern.frame_literals->empty() || std::ranges::any_of(*pattern.frame_literals, may_occur);
+}
+
+bool Matcher::IsCandidate(std::string_view folded) const {
+  return !unindexed_.empty() || index_.FindAny(folded);
 }
 
 const Rule* Matcher::Match(std::string_view line, std::string_view frames) const {
@@ -118,19 +118,15 @@ const Rule* Matcher::Match(std::string_view line, std::string_view frames) const
 
 const Rule* Matcher::MatchAnew(std::string_view line, std::string_view frames) const {
   candidates_ = unindexed_;
-  index_.FindAll(line, &candidates_);
+  FoldDigits(line, &folded_);
+  index_.FindAll(folded_, &candidates_);
   std::sort(candidates_.begin(), candidates_.end());
   candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
-  std::vector<uint32_t> frame_tags;
-  if (!frames.empty()) frame_index_.FindAll(frames, &frame_tags);
   for (const uint32_t number : candidates_) {
     if (number == kNoPattern) break;
     const Pattern& pattern = patterns_[number];
     const Rule& rule = *pattern.rule;
-    if (pattern.frame_tag != kNoPattern &&
-        std::count(frame_tags.begin(), frame_tags.end(), pattern.frame_tag) == 0) {
-      continue;
-    }
+    if (!rule.within.empty() && !MayBeWithin(pattern, frames)) continue;
     if (!pattern.is_plain) {
       if (pattern.compiled == nullptr) pattern.compiled = &Compiled(pattern.source);
       if (!Occurs(*pattern.compiled, line)) continue;

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -30,9 +31,8 @@ class Matcher {
   explicit Matcher(const std::vector<Rule>& rules);  // whose elements must stay where they are
   ~Matcher();
 
-  // A position in the first line of `text` that a rule may claim or that may belong to a
-  // traceback; or npos.
-  size_t FindCandidate(std::string_view text) const;
+  // Whether a rule may claim a line of this shape, or it may belong to a traceback.
+  bool IsCandidate(std::string_view folded) const;
 
   // The first rule that matches, or null. `frames` is the traceback that the line ends, if any.
   const Rule* Match(std::string_view line, std::string_view frames = {}) const;
@@ -50,8 +50,9 @@ class Matcher {
     const Rule* rule;
     std::string source;  // of one branch
     bool is_plain;
-    uint32_t frame_tag;  // that frame_index_ must find, if its rule needs any
-    mutable const re2::RE2* compiled = nullptr;  // once it is needed
+    // Once they are needed:
+    mutable const re2::RE2* compiled = nullptr;
+    mutable std::optional<std::vector<Literal>> frame_literals;  // of the rule's `within`
   };
 
   struct Answer {
@@ -60,6 +61,7 @@ class Matcher {
   };
 
   const Rule* MatchAnew(std::string_view line, std::string_view frames) const;
+  static bool MayBeWithin(const Pattern& pattern, std::string_view frames);
 
   // `source` is a field of a rule or of a Pattern.
   const re2::RE2& Compiled(const std::string& source) const;
@@ -68,11 +70,12 @@ class Matcher {
 
   std::vector<Pattern> patterns_;    // in the order of the rules
   std::vector<uint32_t> unindexed_;  // patterns without a literal, tried on every line
-  LiteralIndex index_;
-  LiteralIndex frame_index_;  // the literals of `within`
+  LiteralIndex index_;               // with its digits folded
   mutable std::unordered_map<const std::string*, std::unique_ptr<re2::RE2>> compiled_;
-  mutable std::array<Answer, 512> recent_;    // Ranks and retry loops repeat their lines.
-  mutable std::vector<uint32_t> candidates_;  // kept to save an allocation a line
+  mutable std::array<Answer, 512> recent_;  // Ranks and retry loops repeat their lines.
+  // Kept to save two allocations a line.
+  mutable std::string folded_;
+  mutable std::vector<uint32_t> candidates_;
 };
 
 }  // namespace gpualert

@@ -6,14 +6,13 @@
 
 #include "core/base/text.h"
 #include "core/diagnosis/excerpt.h"
-#include "core/diagnosis/literal_index.h"
+#include "core/diagnosis/line_activity.h"
 
 namespace gpualert {
 namespace {
 
-constexpr int64_t kProgressLine = 20;
-constexpr int64_t kWentOn = 3 * kProgressLine;
-constexpr int64_t kLongAgo = 30 * kProgressLine;
+constexpr int64_t kWentOn = int64_t{3} * kProgressLine;
+constexpr int64_t kLongAgo = 10 * kWentOn;
 
 constexpr size_t kMostFindings = 512;
 constexpr size_t kMostRanks = 100'000;
@@ -23,40 +22,6 @@ constexpr size_t kMostRelated = 4;
 constexpr int64_t kMessageLines = 4;
 constexpr int64_t kLinesBefore = 6;
 constexpr int64_t kLinesAfter = 100;
-
-enum Word : uint32_t { kProgressWord, kDebrisWord };
-
-const LiteralIndex& ActivityWords() {
-  static const LiteralIndex words = [] {
-    LiteralIndex index;
-    for (const char* word : {"it/s", "s/it", "loss", "epoch", "step", "iter"}) {
-      index.Add({word, true}, kProgressWord);
-    }
-    // What libraries print while they shut down.
-    for (const char* word : {"wandb:", "NCCL ", "srun:", "slurmstepd"})
-      index.Add({word}, kDebrisWord);
-    return index;
-  }();
-  return words;
-}
-
-int64_t ActivityOf(std::string_view text, std::vector<uint32_t>* words) {
-  text = text.substr(0, 400);
-  const bool is_stack_frame = Has(text, "0x");
-  if (is_stack_frame) return 0;
-  words->clear();
-  ActivityWords().FindAll(text, words);
-  const auto has_word = [&](Word word) {
-    return std::count(words->begin(), words->end(), word) > 0;
-  };
-  const auto has_between = [&](char low, char high) {
-    return std::any_of(text.begin(), text.end(), [=](char c) { return c >= low && c <= high; });
-  };
-  if (has_word(kDebrisWord)) return 0;
-  if (has_word(kProgressWord) && !text.starts_with("    ") && has_between('0', '9'))
-    return kProgressLine;
-  return has_between('A', 'z') ? 1 : 0;
-}
 
 // Which link of a chain of exceptions says most.
 int Telling(const Finding& finding, const RuleSet& rules) {
@@ -132,9 +97,8 @@ void Timeline::AdvanceTo(int64_t line) {
   line_ = line;
 }
 
-void Timeline::AddOrdinaryLine(std::string_view text) {
-  if (!watching()) return;
-  activity_ += ActivityOf(text, &words_);
+void Timeline::AddOrdinaryLine(int activity) {
+  activity_ += activity;
   pace_ = std::clamp<int64_t>(2 * kWentOn / ++watched_lines_, 1, kProgressLine);
 }
 

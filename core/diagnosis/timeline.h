@@ -1,13 +1,11 @@
 // The findings of one log in order, and the choice among them.
 //
-// Time in a log is measured in activity: a line of training progress counts 20, another ordinary
-// line 1, and the debris of a failure nothing. An error that much activity follows was survived.
-// Of the rest, the one with the best standing wins, then the heaviest, then the first.
+// Time in a log is measured in activity; see ActivityOf(). An error that much activity follows was
+// survived. Of the rest, the one with the best standing wins, then the heaviest, then the first.
 #pragma once
 
 #include <cstdint>
 #include <map>
-#include <string_view>
 #include <vector>
 
 #include "core/diagnosis/finding.h"
@@ -26,7 +24,7 @@ class Timeline {
 
   // Call it for each line that is read, and at the end. Unwatched lines count as the watched did.
   void AdvanceTo(int64_t line);
-  void AddOrdinaryLine(std::string_view text);
+  void AddOrdinaryLine(int activity);  // while watching
   void AddRecovery();
   void Add(Finding finding);
 
@@ -50,7 +48,6 @@ class Timeline {
   const RuleSet& rules_;
   std::vector<Finding> findings_;
   std::map<int, const Rule*> failed_ranks_;
-  std::vector<uint32_t> words_;  // kept to save an allocation a line
   int64_t activity_ = 0;
   int64_t line_ = 0;
   int64_t watched_lines_ = 0;  // since the last finding

@@ -115,7 +115,7 @@ void TracebackTracker::AddFrame(std::string_view frame, int64_t number, State* s
   state->source_line = 0;
 }
 
-bool TracebackTracker::ReadStructure(std::string_view text, int64_t number, State* state) {
+bool TracebackTracker::ReadHeaderOrFrame(std::string_view text, int64_t number, State* state) {
   if (const size_t at = Find(text, "File \"");
       at != std::string_view::npos && Has(text.substr(at), "\", line ")) {
     // NumPy's warning about a module built for NumPy 1 has its first frame on the header's line.
@@ -130,6 +130,10 @@ bool TracebackTracker::ReadStructure(std::string_view text, int64_t number, Stat
     Open(text.substr(at), number, state);
     return true;
   }
+  return false;
+}
+
+bool TracebackTracker::ReadStructure(std::string_view text, int64_t number, State* state) {
   if (Bare(text).ends_with(':') && Has(text, "above exception")) {
     state->link = Has(text, "During handling") ? Link::kWhileHandling : Link::kRestates;
     return true;
@@ -174,30 +178,43 @@ TracebackLine TracebackTracker::Close(std::string_view exception, int64_t number
   return line;
 }
 
-TracebackLine TracebackTracker::Read(std::string_view text, const Speaker& speaker,
-                                     int64_t number) {
-  if (states_.size() > kMostSpeakers) states_.clear();
-  State& state = states_[speaker];
-  if (ReadStructure(text, number, &state)) return {TracebackLine::Kind::kStructure};
-  const bool open = !state.frames.empty();
-  if (open && state.margin < text.size()) {
-    const std::string_view own = Bare(text.substr(state.margin));
-    const bool whole_word = state.margin == 0 || text[state.margin - 1] < '0' ||
-                            text[state.margin - 1] == ':' || text[state.margin - 1] == ']';
-    const bool due = state.frame_count > 0 && !IsMetric(own);
-    if (whole_word && IsException(own, due)) return Close(own, number, &state);
+TracebackLine TracebackTracker::Advance(std::string_view text, int64_t number, bool may_have_mark,
+                                        State* state) {
+  if ((may_have_mark && ReadHeaderOrFrame(text, number, state)) ||
+      ReadStructure(text, number, state)) {
+    return {TracebackLine::Kind::kStructure};
+  }
+  const bool open = !state->frames.empty();
+  if (open && state->margin < text.size()) {
+    const std::string_view own = Bare(text.substr(state->margin));
+    const bool whole_word = state->margin == 0 || text[state->margin - 1] < '0' ||
+                            text[state->margin - 1] == ':' || text[state->margin - 1] == ']';
+    const bool due = state->frame_count > 0 && !IsMetric(own);
+    if (whole_word && IsException(own, due)) return Close(own, number, state);
   }
   const std::string_view bare = Bare(text);
-  if (IsException(bare, false) && !IsMetric(bare)) return Close(bare, number, &state);
-  if (!open) return {};
-  if (state.frame_count > 0 && !IsMetric(bare)) {
-    const std::string_view garbled = GarbledException(bare);
-    if (!garbled.empty()) return Close(garbled, number, &state);
+  if (may_have_mark && IsException(bare, false) && !IsMetric(bare)) {
+    return Close(bare, number, state);
   }
-  if (++state.foreign_lines > kMostForeignLines) state = {};
-  const bool after_raise = state.foreign_lines == 1 && state.source_line > 0 &&
-                           state.source.starts_with("raise ") && !bare.empty();
+  if (!open) return {};
+  if (state->frame_count > 0 && !IsMetric(bare)) {
+    const std::string_view garbled = GarbledException(bare);
+    if (!garbled.empty()) return Close(garbled, number, state);
+  }
+  if (++state->foreign_lines > kMostForeignLines) *state = {};
+  const bool after_raise = state->foreign_lines == 1 && state->source_line > 0 &&
+                           state->source.starts_with("raise ") && !bare.empty();
   return {after_raise ? TracebackLine::Kind::kAfterRaise : TracebackLine::Kind::kOther};
+}
+
+TracebackLine TracebackTracker::Read(std::string_view text, const Speaker& speaker, int64_t number,
+                                     bool may_have_mark) {
+  if (states_.size() > kMostSpeakers) *this = {};
+  State& state = states_[speaker];
+  open_count_ -= !state.frames.empty();
+  TracebackLine line = Advance(text, number, may_have_mark, &state);
+  open_count_ += !state.frames.empty();
+  return line;
 }
 
 }  // namespace gpualert

@@ -50,8 +50,12 @@ struct TracebackLine {
 
 class TracebackTracker {
  public:
-  // `text` is a line without its prefixes.
-  TracebackLine Read(std::string_view text, const Speaker& speaker, int64_t number);
+  // `text` is a line without its prefixes. `may_have_mark` is false if it is known to hold none of
+  // kTracebackMarks.
+  TracebackLine Read(std::string_view text, const Speaker& speaker, int64_t number,
+                     bool may_have_mark);
+
+  bool any_open() const { return open_count_ > 0; }
 
  private:
   struct State {
@@ -72,10 +76,14 @@ class TracebackTracker {
   static void Open(std::string_view header, int64_t number, State* state);
   static void AddFrame(std::string_view frame, int64_t number, State* state);
   static void Append(std::string_view text, State* state);
+  static bool ReadHeaderOrFrame(std::string_view text, int64_t number, State* state);
   static bool ReadStructure(std::string_view text, int64_t number, State* state);
   static TracebackLine Close(std::string_view exception, int64_t number, State* state);
+  static TracebackLine Advance(std::string_view text, int64_t number, bool may_have_mark,
+                               State* state);
 
   std::map<Speaker, State> states_;
+  int open_count_ = 0;
 };
 
 }  // namespace gpualert

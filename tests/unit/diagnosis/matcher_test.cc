@@ -1,4 +1,6 @@
 // The fast matcher against its plain twin: every pattern of every rule, on every line.
+#include "core/diagnosis/matcher.h"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -17,7 +19,7 @@ using Claims = std::vector<std::pair<int64_t, std::string>>;  // line numbers an
 class FastClaims : public LineVisitor {
  public:
   bool WantsEveryLine() const override { return false; }
-  void VisitLine(std::string_view line, int64_t number) override {
+  void VisitLine(std::string_view line, int64_t number, LineShape* /*shape*/) override {
     if (const Rule* rule = TestRules().matcher().Match(line)) claims.emplace_back(number, rule->id);
   }
   Claims claims;
@@ -61,6 +63,10 @@ std::string RandomLog(std::mt19937* random) {
     if (damage == 1) sample.erase(at);
     if (damage == 2) sample.erase(0, at);
     if (damage == 3) sample[at] ^= 0x20;
+    // With other digits before and after it, so that its shape is known, and even foretold.
+    std::string twin = sample;
+    for (char& c : twin) c = c >= '0' && c <= '9' ? static_cast<char>('0' + below(10)) : c;
+    if (twin != sample && below(2) == 0) sample = Join({twin, twin, sample, twin}, "\n");
     log += sample + ends[below(ends.size())];
   }
   return log;
@@ -103,6 +109,23 @@ TEST(Matcher, FindsAMessageWhereALongLineIsCut) {
     const std::string log =
         std::string(before, '.') + "CUDA out of memory" + std::string(9000, '.');
     ASSERT_EQ(Explain(log).failure, FailureClass::kCudaOom) << before;
+  }
+}
+
+TEST(LineShapes, ForetellOnlyALineThatDiffersInItsDigits) {
+  for (const size_t size : {1, 15, 16, 17, 32, 70}) {
+    LineShapes shapes(TestRules().matcher());
+    const std::string line(size, '5');
+    shapes.Find(line);
+    shapes.Find(line);
+    EXPECT_EQ(shapes.Guess(line + "5\n"), nullptr);
+    for (size_t at = 0; at < size; ++at) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string other = line + "\n";
+        other[at] = static_cast<char>(byte);
+        ASSERT_EQ(shapes.Guess(other) != nullptr, byte >= '0' && byte <= '9') << at << " " << byte;
+      }
+    }
   }
 }
 
@@ -150,7 +173,8 @@ TEST(LiteralIndex, FindsLiteralsOfEachLengthAtEachPlace) {
       for (const size_t after : {0, 1, 2, 40}) {
         const std::string text =
             std::string(before, '.') + letters.substr(0, size) + std::string(after, '.');
-        ASSERT_LT(index.FindFirst(text) - before, size) << size << " " << before << " " << after;
+        ASSERT_TRUE(index.FindAny(text)) << size << " " << before << " " << after;
+        ASSERT_FALSE(index.FindAny(text.substr(0, before + size - 1)));
       }
     }
   }
