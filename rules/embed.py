@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns the built-in rule files into a C++ table, so that no YAML is parsed at start-up.
+"""Turns the built-in rule files into one C++ string, so that no YAML is parsed at start-up.
 
     embed.py OUTPUT RULES.yaml...
 
@@ -33,7 +33,8 @@ def fields(path: Path) -> Iterator[tuple[str, str]]:
 
 def main() -> None:
     output, *sources = map(Path, sys.argv[1:])
-    rows = (f"{{{quote(key)}, {quote(text)}}},\n" for path in sources for key, text in fields(path))
+    texts = (text for path in sources for field in fields(path) for text in field)
+    rows = (quote(text + "\0") + "\n" for text in texts)
     output.write_text("".join(rows))
 
 

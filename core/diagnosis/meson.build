@@ -27,10 +27,6 @@ diagnosis_lib = static_library('diagnosis',
   'verdict.cc',
   'wording.cc',
   builtin_rules,
-  # So that the many small functions on the path of each line are inlined.
-  gnu_symbol_visibility: 'inlineshidden',
-  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition',
-    '--param=inline-unit-growth=200', '--param=large-unit-insns=1000000'),
-  override_options: get_option('optimization') == '2' ? ['optimization=3'] : [],
+  kwargs: per_line_options,
   include_directories: root, dependencies: diagnosis_deps)
 core_diagnosis = declare_dependency(link_with: diagnosis_lib, include_directories: root, dependencies: diagnosis_deps)

@@ -15,24 +15,24 @@
 namespace gpualert {
 namespace {
 
-// rules/embed.py lists each rule as its "origin" and then its keys. Line feeds separate the items.
-struct EmbeddedField {
-  std::string_view key;
-  std::string_view items;
-};
-constexpr EmbeddedField kEmbeddedFields[] = {
+// rules/embed.py lists each rule as its "origin" and then its keys, with a NUL after each key and
+// each value. Line feeds separate a value's items. A table of pointers would have to be relocated
+// at every start.
+constexpr char kEmbeddedRules[] =
 #include "rules/builtin_rules.inc"
-};
+    ;
 
 std::vector<Rule> BuiltInRules() {
   std::vector<Rule> rules;
-  for (const EmbeddedField& field : kEmbeddedFields) {
-    if (field.key == "origin") {
-      rules.emplace_back().origin = field.items;
+  const std::vector<std::string_view> texts =
+      Split({kEmbeddedRules, sizeof kEmbeddedRules - 2}, '\0');
+  for (size_t i = 0; i + 1 < texts.size(); i += 2) {
+    if (texts[i] == "origin") {
+      rules.emplace_back().origin = texts[i + 1];
       continue;
     }
-    const std::vector<std::string_view> items = Split(field.items, '\n');
-    const Status set = SetRuleField(field.key, {items.begin(), items.end()}, &rules.back());
+    const std::vector<std::string_view> items = Split(texts[i + 1], '\n');
+    const Status set = SetRuleField(texts[i], {items.begin(), items.end()}, &rules.back());
     if (!set) throw std::logic_error(rules.back().origin + ": " + set.error().message);
   }
   return rules;

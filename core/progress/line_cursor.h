@@ -5,10 +5,17 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
 namespace gpualert {
+
+// A template, so that each comparison is with a known size, and takes an instruction or two.
+template <size_t... Sizes>
+bool IsOneOf(std::string_view word, const char (&... words)[Sizes]) {
+  return ((word.size() == Sizes - 1 && std::memcmp(word.data(), words, Sizes - 1) == 0) || ...);
+}
 
 class LineCursor {
  public:

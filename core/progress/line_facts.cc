@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <initializer_list>
 
 #include "core/base/text.h"
 #include "core/progress/bar.h"
@@ -14,10 +13,6 @@ namespace gpualert {
 namespace {
 
 constexpr size_t kMaxReadings = 24;
-
-bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 // What stands between a name and its number. Returns whether that includes a colon or an equals.
 bool TakeSeparator(LineCursor* cursor) {
@@ -83,21 +78,24 @@ class LineReader {
   bool held_out() const { return !phase_.empty() && phase_ != "train"; }
 
   void Read(std::string_view text) {
+    const std::string normal = NormalName(text);
     for (LineCursor cursor(text); !cursor.rest().empty();) {
       if (!LineCursor::IsLetter(cursor.Peek())) {
         if (cursor.Peek() != ' ') before_ = {};
         cursor.Skip(1);
         continue;
       }
-      std::string word = NormalName(cursor.TakeWord());
-      if (!PhaseOf(word).empty()) phase_ = PhaseOf(word);
+      const size_t start = text.size() - cursor.rest().size();
+      const std::string_view word(&normal[start], cursor.TakeWord().size());
+      if (const std::string_view phase = PhaseOf(word); !phase.empty()) phase_ = phase;
 
       if (ReadNumberAfter(word, &cursor)) {
         before_ = {};
-      } else if (!IsOneOf(word, {"set", "avg", "average", "mean", "final"})) {
-        before_ = {std::move(word), std::move(before_[0])};
+      } else if (!IsOneOf(word, "set", "avg", "average", "mean", "final")) {
+        before_ = {word, before_[0]};
       }
     }
+    before_ = {};
     // Federated learning has rounds for epochs, but so has much that is no training at all.
     if (counts_rounds_ && facts_.readings.empty()) facts_.epoch.reset();
   }
@@ -115,11 +113,11 @@ class LineReader {
   }
 
   bool ReadCounter(std::string_view word, LineCursor* cursor) {
-    const bool epoch = IsOneOf(word, {"epoch", "ep", "round", "train_epoch"});
-    const bool step = IsOneOf(word, {"step", "iter", "iteration", "global_step", "it", "update",
-                                     "num_updates", "train_global_step", "train_step"});
+    const bool epoch = IsOneOf(word, "epoch", "ep", "round", "train_epoch");
+    const bool step = IsOneOf(word, "step", "iter", "iteration", "global_step", "it", "update",
+                              "num_updates", "train_global_step", "train_step");
     if (!epoch && !step && word != "batch") return false;
-    if (IsOneOf(before_[0], {"per", "best", "from", "every", "start", "max", "total", "num"}))
+    if (IsOneOf(before_[0], "per", "best", "from", "every", "start", "max", "total", "num"))
       return false;
     const std::optional<Position> position = TakePosition(cursor);
     if (!position || (position->fractional && !epoch)) return false;
@@ -146,13 +144,12 @@ class LineReader {
   }
 
   bool ReadPlan(std::string_view word, LineCursor* cursor) {
-    const bool epochs = IsOneOf(word, {"num_epochs", "n_epochs", "max_epochs", "num_train_epochs",
-                                       "total_epochs"}) ||
-                        (word == "epochs" && IsOneOf(before_[0], {"", "num", "total"}));
-    const bool steps =
-        IsOneOf(word, {"max_steps", "max_iters", "max_iter", "train_iters", "train_steps",
-                       "training_steps", "total_steps", "max_train_steps"}) ||
-        (word == "steps" && before_[0] == "optimization");
+    const bool epochs =
+        IsOneOf(word, "num_epochs", "n_epochs", "max_epochs", "num_train_epochs", "total_epochs") ||
+        (word == "epochs" && IsOneOf(before_[0], "", "num", "total"));
+    const bool steps = IsOneOf(word, "max_steps", "max_iters", "max_iter", "train_iters",
+                               "train_steps", "training_steps", "total_steps", "max_train_steps") ||
+                       (word == "steps" && before_[0] == "optimization");
     if ((!epochs && !steps) || !TakeSeparator(cursor)) return false;
     const std::optional<int64_t> count = cursor->TakeCount();
     if (count.value_or(0) == 0) return false;
@@ -193,25 +190,23 @@ class LineReader {
 
   std::string QualifiedName(std::string name, const MetricKind& kind) const {
     const bool has_phase = kind.held_out || name.starts_with("train");
-    if (IsOneOf(before_[0],
-                {"gen",   "generator", "disc",     "discriminator", "g",     "d",        "recon",
-                 "kl",    "aux",       "policy",   "value",         "actor", "critic",   "cls",
-                 "reg",   "box",       "mask",     "top_1",         "top_5", "top1",     "top5",
-                 "macro", "micro",     "weighted", "balanced",      "grad",  "gradient", "target",
-                 "mixed", "packet",    "expected"})) {
-      name = before_[0] + "_" + name;
+    if (IsOneOf(before_[0], "gen", "generator", "disc", "discriminator", "g", "d", "recon", "kl",
+                "aux", "policy", "value", "actor", "critic", "cls", "reg", "box", "mask", "top_1",
+                "top_5", "top1", "top5", "macro", "micro", "weighted", "balanced", "grad",
+                "gradient", "target", "mixed", "packet", "expected")) {
+      name = std::string(before_[0]) + "_" + name;
     }
     if (!has_phase && (held_out() || PhaseOf(before_[0]) == "train")) {
       name = std::string(phase_) + "_" + name;
     }
-    const bool record = IsOneOf(before_[0], {"best", "min", "max"}) || before_[1] == "best";
+    const bool record = IsOneOf(before_[0], "best", "min", "max") || before_[1] == "best";
     return record && !kind.record ? "best_" + name : name;
   }
 
   LineFacts& facts_;
   bool counts_rounds_ = false;
-  std::array<std::string, 2> before_;  // the words just before, the nearest first
-  std::string_view phase_;             // the last one named on the line
+  std::array<std::string_view, 2> before_;  // the words just before, the nearest first
+  std::string_view phase_;                  // the last one named on the line
 };
 
 // A run's page on W&B or MLflow, wherever they are hosted.

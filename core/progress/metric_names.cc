@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/base/text.h"
+#include "core/progress/line_cursor.h"
 
 namespace gpualert {
 namespace {
@@ -39,20 +40,20 @@ WordRole RoleOf(std::string_view word) {
 }  // namespace
 
 std::string NormalName(std::string_view name) {
-  std::string normal = ToLower(name);
-  std::replace_if(
-      normal.begin(), normal.end(), [](char c) { return c == '/' || c == '-' || c == ' '; }, '_');
+  std::string normal(name);
+  for (char& c : normal) {
+    c = c == '/' || c == '-' || c == ' '
+            ? '_'
+            : static_cast<char>(c + (c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0));
+  }
   return normal;
 }
 
 std::string_view PhaseOf(std::string_view word) {
-  if (word == "train" || word == "training") return "train";
-  if (word == "val" || word == "valid" || word == "validation" || word == "validating" ||
-      word == "dev") {
-    return "val";
-  }
-  if (word == "test" || word == "testing") return "test";
-  return word == "eval" || word == "evaluation" || word == "evaluating" ? "eval" : "";
+  if (IsOneOf(word, "train", "training")) return "train";
+  if (IsOneOf(word, "val", "valid", "validation", "validating", "dev")) return "val";
+  if (IsOneOf(word, "test", "testing")) return "test";
+  return IsOneOf(word, "eval", "evaluation", "evaluating") ? "eval" : std::string_view();
 }
 
 std::optional<MetricKind> ClassifyMetric(std::string_view name) {
@@ -70,7 +71,7 @@ std::optional<MetricKind> ClassifyMetric(std::string_view name) {
     kind.lower_is_better |= kind.is_loss || role == WordRole::kError;
     const std::string_view phase = PhaseOf(word);
     kind.held_out |= !phase.empty() && phase != "train";
-    kind.record |= word == "best" || word == "min" || word == "max";
+    kind.record |= IsOneOf(word, "best", "min", "max");
     known |= kind.is_loss || role != WordRole::kNone;
   }
   return known ? std::optional(kind) : std::nullopt;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kMaxLine = 4096;  // of a longer line, only the start is read
 constexpr size_t kMaxLinks = 3;
-constexpr uint64_t kMaxBytesRead = 64'000'000;  // of all of a job's logs
+constexpr uint64_t kMaxBytesRead = 32'000'000;  // of all of a job's logs
 
 // Most lines are passed over at the speed of one DFA. A colour code ends in a digit and "m".
 const RE2& RelevantText() {
