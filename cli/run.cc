@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/request_options.h"
 #include "cli/run/handover.h"
+#include "cli/run/late_start.h"
 #include "cli/run/supervisor.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
@@ -22,8 +23,6 @@
 
 namespace gpualert {
 namespace {
-
-constexpr timespec kReporterDelay = {0, 50'000'000};
 
 // "train.py" for "python -u train.py --epochs 3".
 std::string NameCommand(const Arguments& command) {
@@ -72,8 +71,7 @@ struct Reporter {
   UniqueFd input;
 };
 
-// In a session of its own, so that neither Ctrl-C nor a closed terminal stops the mail.
-Result<Reporter> StartReporter(bool dry_run, const Supervisor& supervisor) {
+Result<Reporter> StartReporter(bool dry_run) {
   const Arguments arguments = {HelperPath("gpualert-tools"), kReporterCommand};
   int ends[2];
   if (access(arguments[0].c_str(), X_OK) != 0 || pipe2(ends, O_CLOEXEC) != 0) {
@@ -81,21 +79,7 @@ Result<Reporter> StartReporter(bool dry_run, const Supervisor& supervisor) {
   }
   const UniqueFd their_end(ends[0]);
   UniqueFd input(ends[1]);
-  const Result<pid_t> pid = ForkChild([&] {
-    setsid();
-    supervisor.Release();
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
-    const int terminal = dup(STDERR_FILENO);
-    DetachStandardStreams();
-    if (dry_run) dup2(terminal, STDERR_FILENO);
-    dup2(their_end.get(), STDIN_FILENO);
-    CloseOtherDescriptors({});
-    // Its libraries take long to load, which must not slow a short command.
-    nanosleep(&kReporterDelay, nullptr);
-    return execv(arguments[0].c_str(), ArgumentPointers(arguments).data());
-  });
+  const Result<pid_t> pid = StartLate(arguments, their_end.get(), dry_run);
   if (!pid) return pid.error();
   return Reporter{*pid, std::move(input)};
 }
@@ -145,7 +129,7 @@ int Run(const Arguments& command, std::optional<double> timeout, Handover run) {
   if (!child) return Fail(child.error());
   relay.Start();
   run.command = *child;
-  const Result<Reporter> reporter = StartReporter(run.dry_run, supervisor);
+  const Result<Reporter> reporter = StartReporter(run.dry_run);
   if (!reporter) Warn(reporter.error().message);
   if (reporter) WriteAll(reporter->input.get(), EncodeHandover(run));
 

@@ -155,6 +155,11 @@ def test_it_is_reported_even_if_run_itself_is_killed(start, relay):
     run.stdin.close()
 
 
+def test_it_is_reported_if_run_is_killed_before_the_reporter_has_loaded(gpualert, relay):
+    assert gpualert("run", "--", "sh", "-c", "sleep 0.03; kill -KILL $PPID").returncode == -9
+    assert "gpualert run was killed" in relay.wait_for(1)[0].text
+
+
 def test_a_dry_run_prints_the_report_and_sends_nothing(gpualert, relay):
     result = gpualert("run", "--dry-run", "--", PYTHON, "-c", "print('out'); 1/0")
     assert result.stdout == "out\n" and "Subject: [gpualert] FAILED" in result.stderr
