@@ -103,7 +103,7 @@ void OutputRelay::Relay(Stream* stream) const {
       continue;
     }
     const std::string_view bytes(buffer.get(), std::max<ssize_t>(size, 0));
-    if (recorder_ != nullptr) recorder_->Append(0, stream->targets[0], bytes);
+    if (recorder_ != nullptr && size > 0) recorder_->Append(0, stream->targets[0], bytes);
     // If the reader has gone, the command finds its pipe closed, as it would without us.
     if (bytes.empty() || !PassOn(stream->targets[0], bytes)) {
       if (!stream->is_terminal) stream->source.Reset();

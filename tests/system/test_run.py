@@ -52,6 +52,23 @@ def test_it_ends_as_the_command_did_and_mails_why(gpualert, relay, command, stat
     assert relay.mails[0].recipients == ["me@lab.org"] and "sbatch" not in relay.mails[0].text
 
 
+def test_a_script_without_an_interpreter_line_runs_as_in_a_shell(gpualert, home):
+    (home / "job").write_text("echo ran; exit 3\n")
+    (home / "job").chmod(0o755)
+    result = gpualert("run", "--", "./job")
+    assert (result.returncode, result.stdout) == (3, "ran\n")
+
+
+def test_the_command_inherits_ignored_and_blocked_signals(start):
+    def prepare():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+
+    command = ["grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status"]
+    run = start("--", *command, stdout=subprocess.PIPE, preexec_fn=prepare)
+    assert run.communicate()[0] == subprocess.check_output(command, preexec_fn=prepare)
+
+
 def test_bytes_pass_through_and_files_are_attached(gpualert, relay):
     data = random.Random(2).randbytes(5_000_000)
     result = gpualert("run", "--to", "you@lab.org", "--attach", "*.dat", "--", "sh", "-c",
