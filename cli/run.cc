@@ -127,13 +127,13 @@ int Run(const Arguments& command, std::optional<double> timeout, Handover run) {
   OutputRelay relay(&recorder);
   const Result<pid_t> child = supervisor.Start(command, relay);
   if (!child) return Fail(child.error());
-  relay.Start();
+  relay.CloseIntakes();
   run.command = *child;
   const Result<Reporter> reporter = StartReporter(run.dry_run);
   if (!reporter) Warn(reporter.error().message);
   if (reporter) WriteAll(reporter->input.get(), EncodeHandover(run));
 
-  const CommandEnd end = supervisor.Wait(timeout, relay);
+  const CommandEnd end = supervisor.Wait(timeout, &relay);
   supervisor.Release();
   relay.Finish();
   RecordEnd(end, &run.job, &recorder);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <system_error>
 
 #include "core/base/process.h"
 
@@ -75,10 +76,29 @@ void OutputRelay::ConnectChild() const {
   }
 }
 
-void OutputRelay::Start() {
-  for (Stream& stream : streams_) {
-    stream.intake.Reset();
-    stream.thread = std::thread(&OutputRelay::Relay, this, &stream);
+void OutputRelay::CloseIntakes() {
+  for (Stream& stream : streams_) stream.intake.Reset();
+}
+
+void OutputRelay::Serve(int other, int milliseconds) {
+  std::vector<pollfd> watched;
+  for (const Stream& stream : streams_) {
+    const bool silent = !stream.thread.joinable() && !stream.ended;
+    watched.push_back({silent ? stream.source.get() : -1, POLLIN, 0});
+  }
+  watched.push_back({other, POLLIN, 0});
+  poll(watched.data(), watched.size(), milliseconds);
+  for (size_t i = 0; i < streams_.size(); ++i) {
+    Stream* const stream = &streams_[i];
+    if (watched[i].revents == POLLHUP && !stream->is_terminal) {
+      stream->ended = true;
+    } else if (watched[i].revents != 0) {
+      try {
+        stream->thread = std::thread(&OutputRelay::Relay, this, stream);
+      } catch (const std::system_error&) {  // The command may have used up the user's processes.
+        PassChunk(stream, ReadBuffer(kRelayChunk));
+      }
+    }
   }
 }
 
@@ -90,33 +110,43 @@ void OutputRelay::CopyWindowSize() const {
   }
 }
 
+// Returns how many bytes there were.
+size_t OutputRelay::PassChunk(Stream* stream, const ReadBuffer& buffer) const {
+  const ssize_t size = read(stream->source.get(), buffer.data(), buffer.size());
+  if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
+  const std::string_view bytes = buffer.First(std::max<ssize_t>(size, 0));
+  if (recorder_ != nullptr && size > 0) recorder_->Append(0, stream->targets[0], bytes);
+  // If the reader has gone, the command finds its pipe closed, as it would without us.
+  if (bytes.empty() || !PassOn(stream->targets[0], bytes)) {
+    if (!stream->is_terminal) stream->source.Reset();
+    stream->ended = true;
+  }
+  return bytes.size();
+}
+
 void OutputRelay::Relay(Stream* stream) const {
-  const std::unique_ptr<char[]> buffer(new char[kRelayChunk]);
+  const ReadBuffer buffer(kRelayChunk);
   pollfd watched[] = {{stream->source.get(), POLLIN, 0}, {finishing_.get(), POLLIN, 0}};
   // Once the child has ended, only what a full pipe can hold is its own.
-  for (int64_t owed = kPipeSize; owed >= 0;) {
+  for (size_t late = 0; !stream->ended && late <= kPipeSize;) {
     poll(watched, 2, -1);
-    const bool finishing = watched[1].revents != 0;
-    const ssize_t size = read(stream->source.get(), buffer.get(), kRelayChunk);
-    if (size < 0 && (errno == EAGAIN || errno == EINTR)) {
-      if (finishing) return;
-      continue;
-    }
-    const std::string_view bytes(buffer.get(), std::max<ssize_t>(size, 0));
-    if (recorder_ != nullptr && size > 0) recorder_->Append(0, stream->targets[0], bytes);
-    // If the reader has gone, the command finds its pipe closed, as it would without us.
-    if (bytes.empty() || !PassOn(stream->targets[0], bytes)) {
-      if (!stream->is_terminal) stream->source.Reset();
-      stream->ended = true;
-      return;
-    }
-    if (finishing) owed -= size;
+    const size_t size = PassChunk(stream, buffer);
+    if (watched[1].revents == 0) continue;
+    if (size == 0) return;
+    late += size;
   }
 }
 
 void OutputRelay::Finish() {
   eventfd_write(finishing_.get(), 1);
-  for (Stream& stream : streams_) stream.thread.join();
+  Serve(-1, 0);
+  for (Stream& stream : streams_) {
+    if (stream.thread.joinable()) {
+      stream.thread.join();
+    } else {
+      Relay(&stream);
+    }
+  }
   finishing_.Reset();
   recorder_ = nullptr;
   for (Stream& stream : streams_) {

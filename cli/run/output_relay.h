@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/base/read_buffer.h"
 #include "core/base/unique_fd.h"
 #include "core/capture/recorder.h"
 
@@ -22,7 +23,11 @@ class OutputRelay {
   void ConnectChild() const;
 
   // In the parent, once the child exists.
-  void Start();
+  void CloseIntakes();
+
+  // Waits until `other` can be read or `milliseconds` have passed, but may return sooner. A stream
+  // gets its thread here, with its first output.
+  void Serve(int other, int milliseconds);
 
   void CopyWindowSize() const;
 
@@ -40,6 +45,7 @@ class OutputRelay {
     std::thread thread;
   };
 
+  size_t PassChunk(Stream* stream, const ReadBuffer& buffer) const;
   void Relay(Stream* stream) const;
 
   Recorder* recorder_;

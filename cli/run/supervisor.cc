@@ -1,6 +1,7 @@
 #include "cli/run/supervisor.h"
 
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -80,8 +81,9 @@ Result<pid_t> Supervisor::Start(const std::vector<std::string>& command, const O
   return child;
 }
 
-CommandEnd Supervisor::Wait(std::optional<double> timeout, const OutputRelay& relay) const {
+CommandEnd Supervisor::Wait(std::optional<double> timeout, OutputRelay* relay) const {
   CommandEnd end;
+  const UniqueFd signalled(signalfd(-1, &handled_, SFD_CLOEXEC));
   double deadline = SteadyTime() + timeout.value_or(kNever);
   while (wait4(child_, &end.wait_status, WNOHANG, &end.usage) == 0) {
     const int left = MillisecondsUntil(deadline);
@@ -91,12 +93,13 @@ CommandEnd Supervisor::Wait(std::optional<double> timeout, const OutputRelay& re
       deadline = SteadyTime() + kKillWait;
       continue;
     }
-    const timespec wait{left / 1000, left % 1000 * 1'000'000L};
+    relay->Serve(signalled.get(), signalled ? left : std::min(left, 20));
+    const timespec now{};
     siginfo_t received{};
-    const int number = sigtimedwait(&handled_, &received, &wait);
+    const int number = sigtimedwait(&handled_, &received, &now);
     if (number < 0 || number == SIGCHLD) continue;
     // The child may have had this one before its terminal had the new size.
-    if (number == SIGWINCH) relay.CopyWindowSize();
+    if (number == SIGWINCH) relay->CopyWindowSize();
     if (!ReachedChildToo(received)) kill(child_, number);
     end.interrupted |= std::count(kStopSignals.begin(), kStopSignals.end(), number) > 0;
   }

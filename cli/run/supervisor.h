@@ -30,7 +30,7 @@ class Supervisor {
   Result<pid_t> Start(const std::vector<std::string>& command, const OutputRelay& relay);
 
   // After `timeout` seconds, the command and its descendants get SIGTERM, and later SIGKILL.
-  CommandEnd Wait(std::optional<double> timeout, const OutputRelay& relay) const;
+  CommandEnd Wait(std::optional<double> timeout, OutputRelay* relay) const;
 
   // Lets signals end gpualert again, should a reader keep it from finishing.
   void Release() const;

@@ -199,11 +199,16 @@ class Bench:
                 seconds = median_with_interval([seconds for seconds, _ in trials], ".2f")
                 print(f"s from job end to mail, {ranks} more ranks of 1 MB: {seconds}; "
                       f"largest helper {max(peak for _, peak in trials) / 1000:.0f} MB", flush=True)
+            cluster.write("text", log_text(31_000_000))
+            seconds = median_with_interval(
+                [self.end_to_mail(cluster, 0, "cat text")[0] for _ in range(self.runs(5))], ".2f")
+            print(f"s from job end to mail, 31 MB of metrics in one log: {seconds}", flush=True)
 
     @staticmethod
-    def end_to_mail(cluster: Cluster, ranks: int) -> tuple[float, int]:
+    def end_to_mail(cluster: Cluster, ranks: int, first: str = "true") -> tuple[float, int]:
         mails, peak = len(cluster.relay.mails), 0
-        job = cluster.srun("--gpualert", "--mem=3G", PYTHON, "plant.py", cluster.log_dir, ranks).job
+        script = f"{first}; exec {PYTHON} plant.py {cluster.log_dir} {ranks}"
+        job = cluster.srun("--gpualert", "--mem=3G", "sh", "-c", script).job
         while ranks and len(cluster.relay.mails) == mails:
             peak = max([peak, *(memory_kilobytes(pid, "VmHWM") for pid in cluster.helpers())])
             time.sleep(0.1)

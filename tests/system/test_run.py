@@ -69,6 +69,13 @@ def test_the_command_inherits_ignored_and_blocked_signals(start):
     assert run.communicate()[0] == subprocess.check_output(command, preexec_fn=prepare)
 
 
+def test_output_passes_though_no_thread_can_be_started(gpualert, relay):
+    result = gpualert("run", "--", "sh", "-c", "prlimit --pid $PPID --nproc=1; seq 400000; exit 3")
+    assert result.returncode == 3
+    assert result.stdout == "".join(f"{line}\n" for line in range(1, 400001))
+    assert "\n400000" in relay.wait_for(1)[0].text.replace(" ", "")
+
+
 def test_bytes_pass_through_and_files_are_attached(gpualert, relay):
     data = random.Random(2).randbytes(5_000_000)
     result = gpualert("run", "--to", "you@lab.org", "--attach", "*.dat", "--", "sh", "-c",
