@@ -72,7 +72,7 @@ size_t QuickHash(std::string_view line) {
     std::memcpy(&bytes, &line[line.size() - 8 - at], sizeof bytes);
     hash = std::rotl(hash, 7) + bytes;
   }
-  return hash * 0x9e3779b97f4a7c15 >> 32;
+  return hash * 0x9e3779b97f4a7c15 >> 48;  // Only the top bits depend on every byte.
 }
 
 LineShapes::LineShapes(const Matcher& matcher) : matcher_(matcher), shapes_(kShapeCount) {}

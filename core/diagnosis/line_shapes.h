@@ -15,7 +15,7 @@ class Matcher;
 // Sets `folded` to `text` with a zero for each digit.
 void FoldDigits(std::string_view text, std::string* folded);
 
-// Weak, but several times as quick as std::hash.
+// Of 16 bits and weak, but several times as quick as std::hash.
 size_t QuickHash(std::string_view line);
 
 // What a LogReader has learnt about the lines of one shape.

@@ -71,6 +71,18 @@ void AddSupport(const std::vector<const Finding*>& findings, Finding* best) {
   }
 }
 
+// A wrapper such as R's "Execution halted" gives the class, and the message above it the reason.
+void QuoteMessageAbove(const std::vector<const Finding*>& findings, Finding* wrapper) {
+  const auto message = std::find_if(findings.rbegin(), findings.rend(), [&](const Finding* other) {
+    const int64_t distance = wrapper->first_line - other->last_line;
+    return StandingOf(*other) == Standing::kVagueHint && other->speaker == wrapper->speaker &&
+           distance > 0 && distance <= kLinesBefore;
+  });
+  if (message == findings.rend()) return;
+  wrapper->text = (*message)->text;
+  wrapper->evidence = (*message)->evidence;
+}
+
 // How much activity may follow a finding that still explains the end, given the best that follows.
 int64_t Patience(const Finding& finding, Standing later) {
   if (later >= Standing::kRaisedCause || finding.role == Role::kHint) return kWentOn;
@@ -318,6 +330,7 @@ void Timeline::Summarize(LogSummary* summary) const {
   Finding best = *MoreSpecific(*strongest, findings);
   if (best.traceback.empty() && best.rule != strongest->rule) best.traceback = strongest->traceback;
   best.strength = std::max(best.strength, strongest->strength);
+  if (best.role == Role::kWrapper && IsGeneric(best.failure())) QuoteMessageAbove(findings, &best);
   AddRelated(strongest->evidence, &best);
   if (best.role == Role::kHint && strongest->role != Role::kHint) best.role = Role::kCause;
   AddSupport(findings, &best);

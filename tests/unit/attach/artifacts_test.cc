@@ -217,5 +217,12 @@ TEST_F(AttachTest, SaysWhichBoundTheScanHit) {
   EXPECT_THAT(ScanForArtifacts(request, {.seconds = -1}).notes, ElementsAre(HasSubstr("seconds")));
 }
 
+TEST_F(AttachTest, AGlobThatMultipliesStopsAtTheBound) {
+  for (int i = 0; i < 10; ++i) work.Write(fmt::format("d{}/a.csv", i), "x");
+  request.globs = {"*/../*/../*/../*/../*/../*/../*/../*/../*/../*/../*/a.csv"};
+  EXPECT_THAT(ScanForArtifacts(request, {.entries = 1000}).notes,
+              testing::Contains(HasSubstr("1000 directory entries")));
+}
+
 }  // namespace
 }  // namespace gpualert

@@ -155,6 +155,13 @@ TEST(Log, AHookMayPrintTheMessageAlone) {
   EXPECT_EQ(ClassOf(log, 0), "none");
 }
 
+TEST(Log, TheMessageIsQuotedBeforeTheWordThatTheProgramStopped) {
+  const Diagnosis found = Explain("Error: the matrix is singular\nExecution halted\n");
+  EXPECT_EQ(found.failure, FailureClass::kTraceback);
+  EXPECT_EQ(found.summary, "Error: the matrix is singular");
+  EXPECT_EQ(found.evidence.at(0).line, 1);
+}
+
 TEST(Log, PythonThatCannotStartDidNotAbort) {
   EXPECT_EQ(ClassOf("Fatal Python error: init_import_site: Failed to import the site module\n"),
             "launch");
@@ -280,6 +287,28 @@ TEST(Log, ItsFormDoesNotChangeTheAnswer) {
   for (const std::string& form : forms) {
     EXPECT_EQ(Explain(form, 0).headline, "BadShard: 7") << Shorten(Printable(form), 300);
   }
+}
+
+TEST(Log, ALineCountsThoughOneOfItsShapeMeantNothingBefore) {
+  const std::string caught = Caught("KeyError: 1");
+  EXPECT_EQ(
+      Explain(caught + "lab.BadShard: 1\n" + Steps(50) + Uncaught("lab.BadShard: 7")).headline,
+      "BadShard: 7");
+  EXPECT_EQ(ClassOf(caught + Steps(2) + Steps(3, "nan") + Steps(9), 0), "none");
+  EXPECT_EQ(Explain(Uncaught("KeyError: 1") + "  rank      : 0 (local_rank: 0)\n" +
+                    TorchrunTable("", TorchrunEntry(6, 1)))
+                .rank,
+            6);
+}
+
+TEST(Log, AShapeDoesNotInheritFromTheOneItReplaces) {
+  std::string log = Caught("KeyError: 1");
+  for (int i = 0; i < 20'000; ++i) {
+    std::string word = std::to_string(i);
+    for (char& c : word) c = static_cast<char>(c - '0' + '!');
+    log += "........" + word + "\n";
+  }
+  EXPECT_EQ(ClassOf(log + Uncaught(kGpuFull)), "cuda_oom");
 }
 
 TEST(Log, AFloodOfErrorsDoesNotBuryTheFirst) {
