@@ -143,7 +143,7 @@ void OutputRelay::Finish() {
   for (Stream& stream : streams_) {
     if (stream.thread.joinable()) {
       stream.thread.join();
-    } else {
+    } else if (!stream.ended) {
       Relay(&stream);
     }
   }

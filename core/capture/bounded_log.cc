@@ -98,8 +98,8 @@ Status BoundedLog::Cut(uint64_t tail, std::string_view unwritten) {
     written =
         WriteAt(file_.get(), tail_start_ + moved, ReadAt(file_.get(), tail + moved, kBlockSize));
   }
-  size_ = tail_start_ + (size_ - tail);
-  if (!written || ftruncate(file_.get(), static_cast<off_t>(size_)) != 0) {
+  const uint64_t old_size = std::exchange(size_, tail_start_ + (size_ - tail));
+  if (!written || (size_ < old_size && ftruncate(file_.get(), static_cast<off_t>(size_)) != 0)) {
     return SystemError("cannot write " + path_);
   }
   return {};
