@@ -23,7 +23,9 @@ struct LateStart {
   alignas(16) char stack[64 << 10];
 };
 
-// It shares the memory of a parent that runs on, so it makes system calls and nothing else.
+// It shares the memory of a parent that runs on, since a copy would add a fifth to what `run`
+// costs. So it makes system calls and nothing else. They can set the parent's errno, which at worst
+// makes that try a read or a write again.
 int WaitAndExec(void* argument) {
   const auto* start = static_cast<const LateStart*>(argument);
   setsid();
@@ -48,7 +50,7 @@ int WaitAndExec(void* argument) {
 }  // namespace
 
 Result<pid_t> StartLate(std::vector<std::string> arguments, int input, bool keeps_stderr) {
-  static LateStart start;
+  static LateStart& start = *new LateStart;  // The child may need it after this process has ended.
   start.arguments = std::move(arguments);
   start.pointers = ArgumentPointers(start.arguments);
   start.input = input;
