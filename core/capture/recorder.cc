@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -64,6 +65,9 @@ class Recorder::Shared : public std::enable_shared_from_this<Shared> {
     place_ = StepFiles::Place::kSpare;
     if (in_flight_) backlog.PutBack(*in_flight_);
     in_flight_.reset();
+    for (auto& [log, line] : std::exchange(open_lines_, {})) {
+      if (!line.bytes.empty()) backlog.PutBack(std::move(line));
+    }
     recording.step.notes.push_back(
         fmt::format("{}, so the logs of step {} are in {} on {}", why, recording.step.step,
                     SpareLogDirectory(recording.account), recording.step.node));
@@ -96,11 +100,25 @@ class Recorder::Shared : public std::enable_shared_from_this<Shared> {
     return static_cast<bool>(status);
   }
 
+  // A line that a move to the spare place cuts in two is written there whole.
+  void NoteOpenLine(const Backlog::Entry& written) {
+    constexpr size_t kLongestOpenLine = 4096;
+    Backlog::Entry& line = open_lines_[written.log];
+    const size_t start = written.bytes.rfind('\n') + 1;
+    if (start > 0 || written.lost_before > 0 || written.stream != line.stream) {
+      line = {written.log, written.stream};
+    }
+    if (written.stream == Backlog::kRemark) return;
+    line.bytes.append(written.bytes, start, kLongestOpenLine);
+    if (line.bytes.size() >= kLongestOpenLine) line.bytes.clear();
+  }
+
   bool WriteBacklog(Lock& lock, StepFiles::Place place, StepFiles* files) {
     while (std::optional<Backlog::Entry> taken = backlog.Take()) {
       const auto entry = in_flight_ = std::make_shared<const Backlog::Entry>(std::move(*taken));
       if (!OnDisk(lock, place, [&] { return files->Write(*entry); })) return false;
       in_flight_.reset();
+      NoteOpenLine(*entry);
       if (record_changed) break;  // A flood of output must not keep a task's exit off the disk.
     }
     return true;
@@ -168,6 +186,7 @@ class Recorder::Shared : public std::enable_shared_from_this<Shared> {
   StepFiles::Place place_ = StepFiles::Place::kUsual;
   std::optional<double> busy_since_;
   std::shared_ptr<const Backlog::Entry> in_flight_;
+  std::map<size_t, Backlog::Entry> open_lines_;  // by log
   bool gave_up_ = false;
 };
 
