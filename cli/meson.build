@@ -11,22 +11,6 @@ shared_lib = static_library('cli_shared',
   dependencies: shared_deps)
 cli_shared = declare_dependency(link_with: shared_lib, dependencies: shared_deps)
 
-# Where they come as archives, the command carries its C++ libraries. Loading them would double what
-# `run` adds to a command, and a conda environment's LD_LIBRARY_PATH could replace them. It has no
-# privilege; the helpers that root starts use the shared ones, and so get their updates.
-own_libs = []
-has_archives = get_option('b_sanitize') == 'none'
-foreach name : ['re2', 'yaml-cpp']
-  has_archives = has_archives and cpp.find_library(name, static: true, required: false).found()
-  if has_archives
-    own_libs += dependency(name, static: true).partial_dependency(link_args: true, links: true)
-  endif
-endforeach
-# In a group of their own, or what one needs of another would come from a shared library after them.
-own_libs = [declare_dependency(link_args: '-Wl,-('), own_libs, declare_dependency(link_args: '-Wl,-)')]
-own_libs = declare_dependency(dependencies: has_archives ? own_libs : [],
-  link_args: has_archives ? ['-static-libstdc++', '-static-libgcc'] : [])
-
 gpualert = executable('gpualert',
   'diagnosis_text.cc',
   'explain.cc',

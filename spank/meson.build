@@ -37,6 +37,6 @@ spank_marker = declare_dependency(link_with: marker_lib, dependencies: marker_de
 executable('gpualert-logger',
   'logger/logger.cc',
   'logger/main.cc',
-  dependencies: [spank_marker, core_capture], install: true, install_dir: helper_dir)
+  dependencies: [own_libs, spank_marker, core_capture], install: true, install_dir: helper_dir)
 
 subdir('monitor')
