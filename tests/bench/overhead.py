@@ -6,6 +6,7 @@
 import argparse
 import collections
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -25,10 +26,12 @@ from harness.install import BUILD, PYTHON, Install  # noqa: E402
 Trial = Callable[[], float]
 
 
-def median_with_interval(values: list[float], form: str) -> str:
-    """With a 95% bootstrap interval."""
+def median_with_interval(values: list[float], form: str, block: int = 1) -> str:
+    """With a 95% bootstrap interval, which draws each `block` of values together."""
     rng = random.Random(0)
-    medians = sorted(statistics.median(rng.choices(values, k=len(values))) for _ in range(1000))
+    blocks = [values[start:start + block] for start in range(0, len(values), block)]
+    medians = sorted(statistics.median(itertools.chain(*rng.choices(blocks, k=len(blocks))))
+                     for _ in range(1000))
     return (f"{statistics.median(values):{form}} "
             f"[{medians[25]:{form}}, {medians[974]:{form}}], n={len(values)}")
 
@@ -45,14 +48,12 @@ def print_throughput(what: str, ours: Trial, theirs: Trial, runs: int) -> None:
         return trial()
 
     pairs = paired(lambda: synced(ours), lambda: synced(theirs), runs)
-    print_ratio(f"throughput of {what}", pairs, throughput=True)
+    print_ratios(f"throughput of {what}", [b / a for a, b in pairs], [b for _, b in pairs])
 
 
-def print_ratio(what: str, pairs: list[tuple[float, float]], throughput: bool = False) -> None:
-    ratios = [b / a if throughput else a / b for a, b in pairs]
-    base = statistics.median(b for _, b in pairs)
-    print(f"{what}: {median_with_interval(ratios, '.3f')} (baseline {base * 1000:.1f} ms)",
-          flush=True)
+def print_ratios(what: str, ratios: list[float], baseline: list[float], block: int = 1) -> None:
+    print(f"{what}: {median_with_interval(ratios, '.3f', block)} "
+          f"(baseline {statistics.median(baseline) * 1000:.1f} ms)", flush=True)
 
 
 def log_text(size: int) -> bytes:
@@ -93,11 +94,27 @@ class Bench:
         return trial
 
     def launch(self) -> None:
-        with self.cluster() as ours, self.cluster(plugin=False) as bare:
-            for flag in ["--gpualert"], []:
-                pairs = paired(self.timed(ours, "srun", "-Q", *flag, "true"),
-                               self.timed(bare, "srun", "-Q", "true"), self.runs(300))
-                print_ratio(" ".join(["srun", *flag, "true / no plugin"]), pairs)
+        """Clusters are renewed for each block, so that no one cluster's luck passes for the
+        plugin's cost. The control shows what is left of such luck."""
+        block, rng = 40, random.Random(0)
+        kinds = {"srun --gpualert true": (True, ["--gpualert"]), "srun true": (True, []),
+                 "control with no plugin": (False, []), "no plugin": (False, [])}
+        seconds = collections.defaultdict(list)
+        for _ in range(self.runs(15)):
+            with contextlib.ExitStack() as clusters:
+                trials = []
+                for kind in rng.sample(list(kinds), len(kinds)):
+                    plugin, flag = kinds[kind]
+                    cluster = clusters.enter_context(self.cluster(plugin))
+                    trials.append((kind, self.timed(cluster, "srun", "-Q", *flag, "true")))
+                    trials[-1][1]()  # warms it up
+                for _ in range(block):
+                    for kind, trial in rng.sample(trials, len(trials)):
+                        seconds[kind].append(trial())
+        bare = seconds["no plugin"]
+        for kind in list(kinds)[:-1]:
+            ratios = [a / b for a, b in zip(seconds[kind], bare)]
+            print_ratios(f"{kind} / no plugin", ratios, bare, block)
 
     def hooks(self) -> None:
         with self.cluster() as cluster:
