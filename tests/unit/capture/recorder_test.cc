@@ -2,9 +2,13 @@
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <thread>
 
+#include "core/base/file.h"
+#include "core/base/text.h"
 #include "core/job/job_directory.h"
 #include "tests/unit/support/temp_dir.h"
 
@@ -55,6 +59,33 @@ TEST_F(RecorderTest, FollowsAFileThatTwoRanksShareOnce) {
   EXPECT_EQ(Body("0.0.log"), "both\n");
   EXPECT_EQ(Body("0.1.log"), "[gpualert] this rank's output is in 0.0.log\n");
   EXPECT_EQ(LoadJobRecord({logs / "c-1-0-r0"})->logs.at(0).rank, std::nullopt);
+}
+
+TEST_F(RecorderTest, WritesWholeInTheSparePlaceTheLineThatAFullDiskCut) {
+  Recording recording = TwoRanks();
+  recording.job.key.cluster = "unit" + RandomHex(8);
+  const std::string attempt = recording.job.key.Name();
+  const std::string spare = SpareLogDirectory(recording.account) + "/" + attempt;
+  Recorder recorder(recording);
+  recorder.Append(0, 1, std::string(5000, 'x') + "\nKeyErr");
+  while (!logs.Read(attempt + "/logs/0.0.log").ends_with("KeyErr")) std::this_thread::yield();
+
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{5000, usual.rlim_max};
+  signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &full);
+  recorder.Append(0, 1, "or: 1\n");
+  recorder.Finish(9);
+  setrlimit(RLIMIT_FSIZE, &usual);
+
+  const Result<std::string> text = ReadFile(spare + "/logs/0.0.log", 5000);
+  const Result<JobRecord> record = LoadJobRecord({logs / attempt, spare});
+  RemoveTree(spare);
+  ASSERT_TRUE(text && record);
+  EXPECT_THAT(*text, testing::EndsWith("\nKeyError: 1\n"));
+  EXPECT_THAT(record->steps.at(0).notes,
+              testing::ElementsAre(testing::HasSubstr("are in " + DirName(spare) + " on n1")));
 }
 
 }  // namespace
