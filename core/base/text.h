@@ -9,6 +9,8 @@
 
 namespace gpualert {
 
+inline bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
+
 std::string_view Trim(std::string_view text);
 std::string ToLower(std::string_view text);                                  // ASCII only
 std::vector<std::string_view> Split(std::string_view text, char separator);  // keeps empty pieces

@@ -1,16 +1,14 @@
 #include "core/capture/line_picker.h"
 
-#include <optional>
-
 #include "core/diagnosis/decisive_lines.h"
 
 namespace gpualert {
 
 LinePicker DecisiveLinePicker() {
-  return [lines = std::optional<DecisiveLines>()](std::string_view text) mutable {
+  return [kept = DecisiveLines::Tally()](std::string_view text) mutable {
     thread_local const RuleSet rules;
-    if (!lines) lines.emplace(rules);
-    return lines->Select(text);
+    thread_local DecisiveLines lines(rules);
+    return lines.Select(text, &kept);
   };
 }
 

@@ -6,23 +6,33 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/diagnosis/line_scanner.h"
 #include "core/diagnosis/rule_set.h"
 
 namespace gpualert {
 
-// One for each log. It gives each rule's first few lines and the first NaN loss, so a whole log
-// yields little however often it repeats an error.
-class DecisiveLines {
+// Gives each rule's first few lines in a log and its first NaN loss, so a whole log yields little
+// however often it repeats an error. One serves all of a thread's logs, as it can hold a megabyte.
+class DecisiveLines : private LineVisitor {
  public:
-  explicit DecisiveLines(const RuleSet& rules) : rules_(rules) {}  // which must outlive it
+  using Tally = std::unordered_map<const Rule*, int>;  // of the lines that one log has kept
+
+  explicit DecisiveLines(const RuleSet& rules)  // which must outlive it
+      : matcher_(rules.matcher()), scanner_(matcher_, this) {}
 
   // The lines of `text` to keep, in order, without their line ends and at most about 1 kB each.
   // `text` should hold whole lines; a piece at either end is read as a line.
-  std::vector<std::string> Select(std::string_view text);
+  std::vector<std::string> Select(std::string_view text, Tally* kept);
 
  private:
-  const RuleSet& rules_;
-  std::unordered_map<const Rule*, int> kept_;
+  void VisitLine(std::string_view line, int64_t number, LineShape* shape) override;
+  bool WantsEveryLine() const override { return false; }
+
+  const Matcher& matcher_;
+  LineScanner scanner_;
+  // During Select():
+  Tally* kept_ = nullptr;
+  std::vector<std::string> selected_;
 };
 
 }  // namespace gpualert

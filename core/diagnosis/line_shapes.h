@@ -32,8 +32,6 @@ struct LineShape {
   std::array<LineShape*, 2> followers{};  // the shapes that came next, the latest first
 };
 
-inline bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
-
 // The recent shapes of one log. A result holds until the next call.
 class LineShapes {
  public:

@@ -40,12 +40,9 @@ WordRole RoleOf(std::string_view word) {
 }  // namespace
 
 std::string NormalName(std::string_view name) {
-  std::string normal(name);
-  for (char& c : normal) {
-    c = c == '/' || c == '-' || c == ' '
-            ? '_'
-            : static_cast<char>(c + (c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0));
-  }
+  std::string normal = ToLower(name);
+  std::ranges::replace_if(
+      normal, [](char c) { return c == '/' || c == '-' || c == ' '; }, '_');
   return normal;
 }
 

@@ -29,14 +29,12 @@ const RE2& RelevantText() {
 }
 
 size_t FindLineEnd(std::string_view text, size_t from) {
-  return std::find_if(text.begin() + from, text.end(),
-                      [](char c) { return c == '\n' || c == '\r'; }) -
-         text.begin();
+  return std::find_if(text.begin() + from, text.end(), IsLineEnd) - text.begin();
 }
 
 // Where the line that holds `at` starts.
 size_t FindLineStart(std::string_view text, size_t at) {
-  while (at > 0 && text[at - 1] != '\n' && text[at - 1] != '\r') --at;
+  while (at > 0 && !IsLineEnd(text[at - 1])) --at;
   return at;
 }
 

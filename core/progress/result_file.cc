@@ -75,7 +75,7 @@ std::vector<std::string> TakeRecord(std::string_view* text, char separator) {
   std::vector<std::string> cells(1);
   bool quoted = false;
   size_t at = 0;
-  for (; at < text->size() && (quoted || ((*text)[at] != '\n' && (*text)[at] != '\r')); ++at) {
+  for (; at < text->size() && (quoted || !IsLineEnd((*text)[at])); ++at) {
     const char c = (*text)[at];
     if (c == '"') {
       quoted = !quoted;

@@ -11,7 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const gpualert::RuleSet rules;
   if (size == 0) return 0;
   const std::string_view log(reinterpret_cast<const char*>(data) + 1, size - 1);
-  gpualert::DecisiveLines(rules).Select(log);
+  gpualert::DecisiveLines::Tally kept;
+  gpualert::DecisiveLines(rules).Select(log, &kept);
   gpualert::Diagnoser diagnoser(rules);
   diagnoser.Feed(log);
   diagnoser.EndLog();

@@ -38,10 +38,20 @@ TEST(ReadLoss, KnowsTheUsualFormats) {
 
 TEST(DecisiveLines, KeepsCausesAndTheFirstNanButNoFlood) {
   DecisiveLines lines(TestRules());
-  EXPECT_THAT(lines.Select(Steps(99) + Steps(9, "nan") + Uncaught("KeyError: 1")),
+  DecisiveLines::Tally kept;
+  EXPECT_THAT(lines.Select(Steps(99) + Steps(9, "nan") + Uncaught("KeyError: 1"), &kept),
               ::testing::ElementsAre("step 0 | loss nan", "KeyError: 1"));
-  EXPECT_EQ(lines.Select(Prefixed(kGpuFull, std::string(99, '\n'))).size(), 3);
-  EXPECT_THAT(lines.Select(Steps(9, "nan") + Uncaught(kGpuFull)), ::testing::IsEmpty());
+  EXPECT_EQ(lines.Select(Prefixed(kGpuFull, std::string(99, '\n')), &kept).size(), 3);
+  EXPECT_THAT(lines.Select(Steps(9, "nan") + Uncaught(kGpuFull), &kept), ::testing::IsEmpty());
+}
+
+TEST(DecisiveLines, KeepsLogsApart) {
+  DecisiveLines lines(TestRules());
+  DecisiveLines::Tally first;
+  DecisiveLines::Tally second;
+  EXPECT_THAT(lines.Select("step 1 | loss nan\nan open line ", &first), ::testing::SizeIs(1));
+  EXPECT_THAT(lines.Select("step 2 | loss nan\n", &second),
+              ::testing::ElementsAre("step 2 | loss nan"));
 }
 
 TEST(Excerpt, CutsBetweenWords) {
