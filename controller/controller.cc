@@ -17,6 +17,9 @@
 #include "core/base/user.h"
 
 extern "C" slurm_conf_t slurm_conf;  // filled by slurm_init()
+// libslurm exports these for its plugins, but no public header promises them.
+extern "C" __attribute__((weak)) char* slurm_get_extra_conf_path(const char* name);
+extern "C" __attribute__((weak)) void slurm_xfree_ptr(void* memory);
 
 namespace gpualert {
 namespace {
@@ -27,6 +30,17 @@ void InitSlurm() {
 }
 
 std::string TextOf(const char* text) { return text == nullptr ? "" : text; }
+
+// Where Slurm looks for one of its other files. On a configless login node each program has fetched
+// its own copy, which only libslurm can find.
+std::string ConfFilePath(const std::string& name) {
+  if (slurm_get_extra_conf_path == nullptr || slurm_xfree_ptr == nullptr) {
+    return DirName(TextOf(slurm_conf.slurm_conf)) + "/" + name;
+  }
+  const std::unique_ptr<char, void (*)(void*)> path(slurm_get_extra_conf_path(name.c_str()),
+                                                    slurm_xfree_ptr);
+  return TextOf(path.get());
+}
 
 // A template, as only one branch compiles: from Slurm 24.11 each setting is a list.
 template <typename Conf>
@@ -156,9 +170,7 @@ SlurmSettings ReadSlurmSettings() {
   settings.run_in_job = (slurm_conf.prolog_flags & PROLOG_FLAG_RUN_IN_JOB) != 0;
 #endif
   if (settings.plugstack.empty()) settings.plugstack = "plugstack.conf";
-  if (!settings.plugstack.starts_with('/')) {
-    settings.plugstack = DirName(TextOf(slurm_conf.slurm_conf)) + "/" + settings.plugstack;
-  }
+  if (!settings.plugstack.starts_with('/')) settings.plugstack = ConfFilePath(settings.plugstack);
   return settings;
 }
 

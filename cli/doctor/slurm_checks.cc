@@ -23,6 +23,11 @@ bool IsSameFile(const std::string& a, const std::string& b) {
   return a == b || std::filesystem::equivalent(a, b, error);
 }
 
+// A configless login node has only a copy in memory.
+std::string ShownPlugstack(const std::string& path) {
+  return path.starts_with("/proc/") ? "the controller's plugstack.conf" : path;
+}
+
 bool ScriptCallsHelper(std::string_view script) {
   for (const std::string_view line : Split(script, '\n')) {
     if (line.find(kEpilogName) < line.find('#')) return true;
@@ -146,10 +151,10 @@ Checks CheckPlugstack(const std::string& plugstack, const std::optional<PluginEn
                       const std::string& site_path) {
   const std::string argument = site_path == DefaultSiteConfigPath() ? "" : " config=" + site_path;
   if (!entry) {
-    return {FaultCheck("plugstack", plugstack + " does not load gpualert",
+    return {FaultCheck("plugstack", ShownPlugstack(plugstack) + " does not load gpualert",
                        fmt::format("add the line 'optional {}{}'", PluginPath(), argument))};
   }
-  const std::string place = fmt::format("{}, line {}", entry->file, entry->line);
+  const std::string place = fmt::format("{}, line {}", ShownPlugstack(entry->file), entry->line);
   const std::string in_use =
       entry->config_path.empty() ? DefaultSiteConfigPath() : entry->config_path;
   Checks checks;

@@ -233,8 +233,11 @@ class Cluster:
     def make_private(self, node, directory):
         """Gives a node a disk of its own at `directory`."""
         directory.mkdir(exist_ok=True)
-        self.admin("nsenter", "--mount", "--root", "--target", self.daemon(node),
-                   "mount", "-t", "tmpfs", "tmpfs", directory)
+        self.admin(*self.inside(node), "mount", "-t", "tmpfs", "tmpfs", directory)
+
+    def inside(self, node):
+        """The start of root's command that sees the files as a node does."""
+        return ["nsenter", "--mount", "--root", "--target", self.daemon(node)]
 
     @contextlib.contextmanager
     def own_disk(self, size):
