@@ -1,108 +1,12 @@
-"""A node as sites run it: systemd, Slurm's own units, cgroup v2, and gpualert installed in /usr.
-
-It rewrites /etc, so it runs only in the throw-away machine of scripts/test-cgroup-v2.
-"""
+"""Each way for a job to end under cgroup v2, and the systemd units."""
 import json
-import pwd
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from harness.cluster import wait_until
-from harness.relay import Relay
-
-pytestmark = pytest.mark.skipif(
-    "systemd.unit=tests.service" not in Path("/proc/cmdline").read_text(),
-    reason="only for scripts/test-cgroup-v2")
-
-HOME = Path("/home/ann")
-CONFIG = Path("/etc/gpualert/config.yaml")
-PATIENCE = 180
-SLURM_CONF = """
-ClusterName=vm
-SlurmctldHost=gpualert-test(127.0.0.1)
-SlurmUser=slurm
-StateSaveLocation=/var/lib/slurm/slurmctld
-SlurmdSpoolDir=/var/lib/slurm/slurmd
-SlurmctldPidFile=/run/slurmctld/slurmctld.pid
-MailProg=/bin/true
-MpiDefault=none
-ProctrackType=proctrack/cgroup
-TaskPlugin=task/cgroup
-JobAcctGatherType=jobacct_gather/cgroup
-PrologFlags=Contain
-SelectTypeParameters=CR_CPU_Memory
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
-SlurmdParameters=config_overrides
-MessageTimeout=60
-KillWait=5
-NodeName=gpualert-test NodeAddr=127.0.0.1 CPUs=2 RealMemory=1500
-PartitionName=main Nodes=ALL Default=YES
-"""
-
-# Holds 40 MiB, prints 2,000 lines, and ends as its argument says.
-TASK = r"""#!/usr/bin/perl
-$| = 1;
-vec($held, 40 << 20, 8) = 1;
-print "line $_\n" for 1 .. 2000;
-kill 'KILL', $$ if $ARGV[0] eq 'kill';
-vec($hog, 900 << 20, 8) = 1 if $ARGV[0] eq 'oom';
-if ($ARGV[0] eq 'wait') { open my $flag, '>', "started.$ENV{SLURM_JOB_ID}"; sleep 600 }
-"""
-
-
-def run(*command, check=True, **options):
-    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, **options)
-    assert result.returncode == 0 or not check, result.stdout + result.stderr
-    return result.stdout.strip()
-
-
-def as_ann():
-    ann = pwd.getpwnam("ann")
-    return dict(user=ann.pw_uid, group=ann.pw_gid, extra_groups=[], cwd=HOME,
-                env={"PATH": "/usr/bin", "HOME": str(HOME)})
-
-
-def use_mail_url(url):
-    CONFIG.write_text(f"mail:\n  url: {url}\n  domain: gpualert-test.example.org\n")
-
-
-def wait_for_idle_node():
-    wait_until(lambda: run("sinfo", "-h", "-o", "%T") == "idle", "an idle node", PATIENCE)
-
-
-def helpers():
-    return run("pgrep", "-f", "^/usr/libexec/gpualert/", check=False).split()
-
-
-@pytest.fixture(scope="module")
-def relay():
-    assert run("stat", "-fc", "%T", "/sys/fs/cgroup") == "cgroup2fs"
-    # With 127.0.0.1 as the only address, Slurm's name lookup fails.
-    run("ip", "address", "add", "127.0.0.2/8", "dev", "lo")
-    run("useradd", "--create-home", "ann")
-    (HOME / "task").write_text(TASK)
-    (HOME / "task").chmod(0o755)
-    Path("/etc/slurm/slurm.conf").write_text(SLURM_CONF)
-    Path("/etc/slurm/cgroup.conf").write_text("ConstrainRAMSpace=yes\nConstrainSwapSpace=yes\n")
-    shutil.copy("/usr/share/gpualert/plugstack.conf", "/etc/slurm/plugstack.conf")
-    run("systemd-sysusers", "gpualert.conf")
-    run("systemd-tmpfiles", "--create", "gpualert.conf")
-    CONFIG.parent.mkdir()
-    with Relay() as started:
-        use_mail_url(started.url)
-        run("systemctl", "start", "dbus", "munge", "slurmctld", "slurmd")
-        wait_for_idle_node()
-        yield started
-
-
-@pytest.fixture(autouse=True)
-def journal_since_the_start(relay):
-    yield
-    print(run("journalctl", "-q", "-o", "cat", "--cursor-file=/run/cursor", "-t", "gpualert",
-              "-t", "slurmstepd", "-t", "slurmd"))
+from node import HOME, PATIENCE, as_ann, configure, final_mails, helpers, run, settle
 
 
 def start_job(how, ending):
@@ -119,10 +23,6 @@ def start_job(how, ending):
     return job, client
 
 
-def final_mails(relay, job):
-    return relay.wait_for(1, lambda mail: mail["X-GPUAlert-Job"] == job, PATIENCE)
-
-
 @pytest.mark.parametrize("how", ["srun", "sbatch"])
 @pytest.mark.parametrize("ending, exit_code, subject", [
     ("exit", 0, "COMPLETED"), ("kill", 137, "FAILED"), ("oom", 137, "killed for using too much"),
@@ -136,8 +36,7 @@ def test_ending(relay, how, ending, exit_code, subject):
         run("scancel", job, **as_ann())
     client.communicate(timeout=PATIENCE)
     final_mails(relay, job)
-    wait_for_idle_node()
-    wait_until(lambda: not helpers(), "the helpers to end", PATIENCE)
+    settle()
 
     mail, = final_mails(relay, job)
     directory, = HOME.glob(f".local/state/gpualert/vm-{job}-*")
@@ -163,10 +62,10 @@ def test_doctor_finds_no_fault(relay):
 
 
 def test_the_timer_sends_through_a_setuid_sendmail_in_its_sandbox(relay):
-    use_mail_url("sendmail:/nowhere")
+    configure("sendmail:/nowhere")
     run("srun", "--gpualert=ann@localhost", "true", **as_ann())
     wait_until(lambda: list(Path("/var/spool/gpualert/retries").iterdir()), "a failure", PATIENCE)
-    use_mail_url("sendmail:/usr/sbin/sendmail")
+    configure("sendmail:/usr/sbin/sendmail")
     run("systemctl", "start", "gpualert-flush.timer")
     mailbox = Path("/var/mail/ann")
     wait_until(lambda: mailbox.exists() and "X-GPUAlert-Job" in mailbox.read_text(), "Exim", 300)
