@@ -49,16 +49,9 @@ std::optional<SlurmFacts> ReceiveFacts(const Duty& duty, int socket, bool taking
   return *facts;
 }
 
-// Whose job it is, and where it ran, is taken from `job`.
 Result<Submission> DecodeReport(const std::optional<Frame>& frame, const JobInfo& job) {
   if (!frame) return Error{"the job's files were not read: their reader died or ran out of time"};
-  Result<Submission> submission = DecodeSubmission(frame->body);
-  if (!submission) return submission;
-  JobInfo& claimed = submission->report.job;
-  std::tie(claimed.key, claimed.uid, claimed.user, claimed.partition, claimed.under_slurm) =
-      std::tie(job.key, job.uid, job.user, job.partition, job.under_slurm);
-  submission->report.event = "end";
-  return submission;
+  return DecodeFinalSubmission(frame->body, job);
 }
 
 Submission ReportOfMetadata(const Duty& duty, const SlurmFacts& facts, const Error& why) {

@@ -197,4 +197,14 @@ Result<Submission> DecodeSubmission(std::string_view bytes) {
   return submission;
 }
 
+Result<Submission> DecodeFinalSubmission(std::string_view bytes, const JobInfo& job) {
+  Result<Submission> submission = DecodeSubmission(bytes);
+  if (!submission) return submission;
+  JobInfo& claimed = submission->report.job;
+  std::tie(claimed.key, claimed.uid, claimed.user, claimed.partition, claimed.under_slurm) =
+      std::tie(job.key, job.uid, job.user, job.partition, job.under_slurm);
+  submission->report.event = "end";
+  return submission;
+}
+
 }  // namespace gpualert

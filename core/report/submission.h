@@ -30,4 +30,7 @@ std::string EncodeSubmission(const Submission& submission);
 // job belongs to is still only the sender's word.
 Result<Submission> DecodeSubmission(std::string_view bytes);
 
+// The same for the report on the end of `job`, which says whose job it is and where it ran.
+Result<Submission> DecodeFinalSubmission(std::string_view bytes, const JobInfo& job);
+
 }  // namespace gpualert

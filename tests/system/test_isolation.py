@@ -5,11 +5,13 @@ import random
 import re
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-from harness.cluster import wait_until
+from harness.cluster import read_if_there, wait_until
 from harness.install import PYTHON
 
 
@@ -132,6 +134,28 @@ def test_with_the_log_directory_stalled(cluster, small_disk):
     mail, = cluster.mails(result.job)
     assert mail["X-GPUAlert-Class"] == "div_zero" and "did not answer" in mail.text
     cluster.assert_nodes_healthy()
+
+
+@pytest.mark.needs_root
+def test_a_task_waits_for_its_log_on_a_slow_disk(cluster, small_disk):
+    cluster.admin("fsfreeze", "--freeze", small_disk)
+    find = f"find {small_disk} {cluster.spare_dir}/{cluster.name}-* -name 0.0.log"
+    task = cluster.start("srun", "-Q", "--gpualert", "sh", "-c", find)
+    wait_until(lambda: cluster.helpers("gpualert-logger"), "the logger")
+    time.sleep(0.5)
+    cluster.admin("fsfreeze", "--unfreeze", small_disk)
+    assert b"/logs/0.0.log" in task.communicate(timeout=120)[0]
+
+
+def test_the_logger_is_outside_the_jobs_cgroups(cluster):
+    if not cluster.has_cgroups:
+        pytest.skip("needs cgroup v1")
+    task = cluster.start("srun", "-Q", "--gpualert", "sh", "-c",
+                         "cat /proc/self/cgroup; touch started; read go", stdin=subprocess.PIPE)
+    cluster.wait_for_file("started")
+    cgroups = [read_if_there(Path(f"/proc/{pid}/cgroup")) for pid in cluster.helpers()]
+    assert b"/job_" in task.communicate(b"go\n", timeout=120)[0]
+    assert any(cgroups) and b"/job_" not in b"".join(cgroups)
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "stopped"])

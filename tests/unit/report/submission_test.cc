@@ -42,6 +42,24 @@ Result<Submission> DecodeWith(const std::string& pointer, const Json& value) {
       fmt::format("gpualert-submission 1 {}\n{}{}", text.size(), text, bytes.substr(end)));
 }
 
+TEST(Submission, AFinalOneCannotPassForAnotherJobOrEvent) {
+  Submission forged = SampleSubmission();
+  forged.report.event = "stall";
+  forged.report.job.under_slurm = false;
+  JobInfo real;
+  real.key = {"other", "7", 100, 2};
+  real.uid = forged.report.job.uid + 1;
+  real.user = "eve";
+  real.partition = "closed";
+  const Result<Submission> decoded = DecodeFinalSubmission(EncodeSubmission(forged), real);
+  ASSERT_TRUE(decoded);
+  const JobInfo& job = decoded->report.job;
+  EXPECT_EQ(std::tie(job.key, job.uid, job.user, job.partition),
+            std::tie(real.key, real.uid, real.user, real.partition));
+  EXPECT_TRUE(job.under_slurm);
+  EXPECT_EQ(decoded->report.event, "end");
+}
+
 TEST(Submission, SurvivesEncoding) {
   Submission sample = SampleSubmission();
   sample.parts[1].bytes = std::string("\0\xff\r\n", 4);
