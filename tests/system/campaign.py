@@ -70,6 +70,7 @@ class Campaign:
     def __init__(self, cluster, disk, seed):
         self.cluster, self.disk = cluster, disk
         self.random = random.Random(seed)
+        self.luck = random.Random(seed)  # for the harasser, whose draws depend on timing
         self.counts = collections.Counter()
         self.jobs = {}  # id: the expected class
         self.may_lack = {}  # id: those of NO_LOG and NO_READER that can have befallen it
@@ -78,7 +79,7 @@ class Campaign:
 
     def strike(self, program, number, share):
         for pid in self.cluster.helpers(program):
-            if self.random.random() < share:
+            if self.luck.random() < share:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGSTOP)  # It does no more while it is looked at.
                     if number == signal.SIGKILL:
@@ -97,7 +98,7 @@ class Campaign:
                     self.strike("gpualert-monitor", number, 0.03)
                 if f"{verb} helpers" in faults:
                     self.strike("gpualert-epilog", number, 0.1)
-            if "flap the relay" in faults and self.random.random() < 0.3:
+            if "flap the relay" in faults and self.luck.random() < 0.3:
                 self.cluster.relay.replies.append("451 4.3.0 Try again later")
 
     def launch(self, name, go):
@@ -226,15 +227,25 @@ class Campaign:
         print(f"job {job} is not reported as {self.jobs[job]}:\n{mail.text}", file=sys.stderr)
         return True
 
+    def count_drained_nodes(self):
+        def states():  # A controller that has just restarted knows none for some seconds.
+            lines = self.cluster.admin("sinfo", "-hN", "-o", "%T: %N (%E)").splitlines()
+            return not any(line.startswith("unknown") for line in lines) and lines
+
+        drained = [line for line in wait_until(states, "the nodes to register")
+                   if not line.startswith(("idle:", "planned:"))]
+        for line in drained:
+            print(line, file=sys.stderr)
+        return len(drained)
+
     def tally(self, descriptors):
         """What must be zero."""
         mails = collections.defaultdict(list)
         for mail in self.cluster.relay.mails:
             if mail["X-GPUAlert-Event"] == "end":
                 mails[mail["X-GPUAlert-Job"]].append(mail)
-        states = self.cluster.admin("sinfo", "-hN", "-o", "%T").split()
         return {"jobs changed": self.counts.pop("jobs changed", 0),
-                "nodes drained": sum(state not in ("idle", "planned") for state in states),
+                "nodes drained": self.count_drained_nodes(),
                 "reports lost": sum(not mails[job] for job in self.jobs),
                 "duplicate reports": sum(self.count_duplicates(mails[job]) for job in self.jobs),
                 "wrong causes": sum(self.has_wrong_cause(job, mail) for job in self.jobs
