@@ -42,5 +42,12 @@ def settle():
     wait_until(lambda: not helpers(), "the helpers to end", PATIENCE)
 
 
-def final_mails(relay, job):
-    return relay.wait_for(1, lambda mail: mail["X-GPUAlert-Job"] == job, PATIENCE)
+def only_mail(relay, job):
+    """A job's mail; once all helpers are gone, there must be no second one."""
+    def mails():
+        return relay.wait_for(1, lambda mail: mail["X-GPUAlert-Job"] == job, PATIENCE)
+
+    mails()
+    settle()
+    mail, = mails()
+    return mail

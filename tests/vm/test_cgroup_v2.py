@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.cluster import wait_until
-from node import HOME, PATIENCE, as_ann, configure, final_mails, helpers, run, settle
+from node import HOME, PATIENCE, as_ann, configure, helpers, only_mail, run
 
 
 def start_job(how, ending):
@@ -35,10 +35,8 @@ def test_ending(relay, how, ending, exit_code, subject):
         assert {cgroup.rsplit("/", 1)[1] for cgroup in cgroups} == {"system"}
         run("scancel", job, **as_ann())
     client.communicate(timeout=PATIENCE)
-    final_mails(relay, job)
-    settle()
 
-    mail, = final_mails(relay, job)
+    mail = only_mail(relay, job)
     directory, = HOME.glob(f".local/state/gpualert/vm-{job}-*")
     step, = [json.loads(path.read_text()) for path in directory.glob("steps/*")]
     log = (directory / "logs" / step["logs"][0]["file"]).read_text()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness.cluster import read_if_there, wait_until
-from node import PATIENCE, as_ann, configure, final_mails, run, settle, wait_for_idle_node
+from node import PATIENCE, as_ann, configure, only_mail, run, settle, wait_for_idle_node
 
 EXPORT = Path("/srv/export")
 CRASH = "seq 2000; echo ZeroDivisionError: division by zero; exit 1"
@@ -79,9 +79,7 @@ def silent_server():
 
 def test_one_mail_with_the_log_and_an_artifact(relay, shared):
     job = sbatch(shared / "ann", f"echo loss,1 >metrics.csv; srun sh -c '{CRASH}'")
-    final_mails(relay, job)
-    settle()
-    mail, = final_mails(relay, job)
+    mail = only_mail(relay, job)
     assert mail["X-GPUAlert-Class"] == "div_zero" and "/var/tmp" not in mail.text
     assert mail.attachments["metrics.csv"] == b"loss,1\n"
     assert "\n1999\n2000\n" in run("gpualert", "logs", job, **as_ann())
@@ -93,9 +91,7 @@ def test_the_first_node_reads_what_the_second_has_just_written(relay, shared, tw
     task = f"sleep 5; [ $SLURM_PROCID = 0 ] || {{ {CRASH}; }}"
     job = run("env", f"SLURM_CONF={two_nodes}", "sbatch", "--parsable", "--gpualert", "-N2",
               "--wrap", f"srun -o none sh -c '{task}'", **as_ann())
-    final_mails(relay, job)
-    settle()
-    mail, = final_mails(relay, job)
+    mail = only_mail(relay, job)
     assert mail["X-GPUAlert-Class"] == "div_zero" and mail["Subject"].endswith("on rank 1")
     assert "are missing" not in mail.text and "may stop early" not in mail.text
 
@@ -123,7 +119,5 @@ def test_a_silent_server_holds_neither_the_job_nor_the_node(relay, shared):
     assert result.stderr == "srun: error: gpualert-test: task 0: Exited with exit code 1\n"
     assert result.stdout.endswith("\n2000\nZeroDivisionError: division by zero\n")
     job = str(max(map(int, run("squeue", "-h", "-t", "all", "-o", "%A").split())))
-    final_mails(relay, job)
-    settle()
-    mail, = final_mails(relay, job)
+    mail = only_mail(relay, job)
     assert mail["X-GPUAlert-Class"] == "div_zero" and "did not answer in time" in mail.text
