@@ -35,6 +35,11 @@ def test_a_sound_cluster_has_no_fault_and_its_site_file_is_found(make_cluster):
     assert cluster.relay.mails[0].recipients == [f"{USER.pw_name}@example.org"]
 
 
+def test_the_plugstack_that_slurm_conf_names_is_the_one_read(make_cluster):
+    cluster = make_cluster(nodes=1, conf=["PlugStackConfig={dir}/../plugstack.conf"])
+    assert f"{cluster.dir}/../plugstack.conf, line 1 loads it" in doctor(cluster)
+
+
 def test_faults_in_plugstack_conf(make_cluster):
     cluster = make_cluster(nodes=1)
     plugin, config = cluster.install.plugin, cluster.config
