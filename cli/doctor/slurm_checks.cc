@@ -10,6 +10,7 @@
 #include "cli/doctor/release.h"
 #include "core/base/file.h"
 #include "core/base/process.h"
+#include "core/base/process_files.h"
 #include "core/base/text.h"
 #include "spank/protocol/install_path.h"
 
@@ -52,22 +53,11 @@ std::optional<bool> RunsHelper(const std::vector<std::string>& patterns) {
   return runs;
 }
 
-std::string ReadOfProcess(const std::string& pid, const char* file) {
-  const Result<std::string> text = ReadFile(fmt::format("/proc/{}/{}", pid, file), 16 << 20);
-  return text ? *text : "";
-}
-
 // One host may run the daemons of several clusters.
-bool IsSlurmdOfThisCluster(const std::string& pid) {
-  if (!ParseInteger(pid) || ReadOfProcess(pid, "comm") != "slurmd\n") return false;
-  constexpr std::string_view kName = "SLURM_CONF=";
-  const std::string environment = ReadOfProcess(pid, "environ");
-  std::string_view conf;
-  for (const std::string_view variable : Split(environment, '\0')) {
-    if (variable.starts_with(kName)) conf = variable.substr(kName.size());
-  }
+bool IsSlurmdOfThisCluster(pid_t pid) {
+  if (ReadProcessFile(pid, "comm") != "slurmd\n") return false;
   const char* own = getenv("SLURM_CONF");
-  return conf == (own == nullptr ? "" : own);
+  return ReadProcessVariables(pid)["SLURM_CONF"] == (own == nullptr ? "" : own);
 }
 
 Check CheckNodeHook(const SlurmSettings& slurm) {
@@ -192,8 +182,8 @@ Checks CheckRunningSlurmd(const std::string& plugin, const SlurmSettings& slurm)
   if (slurm.run_in_job || RunsHelper(slurm.epilogs) == true) return {};
   std::error_code error;
   const std::string name = "/" + BaseName(std::filesystem::canonical(plugin, error).string());
-  for (const std::string& pid : ListDirectory("/proc")) {
-    const std::string maps = IsSlurmdOfThisCluster(pid) ? ReadOfProcess(pid, "maps") : "";
+  for (const pid_t pid : ListProcesses()) {
+    const std::string maps = IsSlurmdOfThisCluster(pid) ? ReadProcessFile(pid, "maps") : "";
     if (maps.empty() || maps.find(name) != std::string::npos) continue;
     return {FaultCheck("slurmd", "it started without the plugin, so no job is reported",
                        "restart slurmd on every node; running jobs go on")};

@@ -9,7 +9,7 @@
 #include "cli/run/handover.h"
 #include "core/base/clock.h"
 #include "core/base/process.h"
-#include "core/hang/process_files.h"
+#include "core/base/process_files.h"
 #include "core/live/episodes.h"
 #include "core/live/watch_command.h"
 #include "core/render/report_document.h"

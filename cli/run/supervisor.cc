@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "core/base/clock.h"
 #include "core/base/process.h"
-#include "core/hang/process_files.h"
+#include "core/base/process_files.h"
 
 namespace gpualert {
 namespace {

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <glob.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -124,6 +125,14 @@ std::vector<std::string> ListDirectory(const std::string& path) {
   return names;
 }
 
+std::vector<std::string> MatchingFiles(const std::string& pattern) {
+  glob_t found{};
+  glob(pattern.c_str(), 0, nullptr, &found);
+  std::vector<std::string> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return files;
+}
+
 void RemoveTree(const std::string& path) {
   std::error_code ignored;
   std::filesystem::remove_all(path, ignored);
@@ -144,6 +153,10 @@ std::string DirName(std::string_view path) {
   const size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return ".";
   return std::string(path.substr(0, std::max<size_t>(slash, 1)));
+}
+
+bool LiesIn(const std::string& path, const std::string& folder) {
+  return !folder.empty() && (path + "/").starts_with(folder + "/");
 }
 
 std::string BaseName(std::string_view path) {

@@ -42,6 +42,9 @@ Status MakeDirectories(const std::string& path, mode_t mode = 0700);
 // The names in a directory that don't start with a dot, sorted; none if it cannot be read.
 std::vector<std::string> ListDirectory(const std::string& path);
 
+// The paths that a shell's pattern stands for, sorted.
+std::vector<std::string> MatchingFiles(const std::string& pattern);
+
 // Like `rm -rf`: follows no link.
 void RemoveTree(const std::string& path);
 
@@ -51,5 +54,8 @@ double ModifiedTime(const struct stat& status);
 bool PathExists(const std::string& path);
 std::string DirName(std::string_view path);
 std::string BaseName(std::string_view path);
+
+// Whether `path` is `folder` or below it, by their names alone. Nothing lies in "".
+bool LiesIn(const std::string& path, const std::string& folder);
 
 }  // namespace gpualert

@@ -30,10 +30,6 @@ std::vector<Mount> ParseMounts(std::string_view table) {
   return mounts;
 }
 
-bool IsUnder(const std::string& path, const std::string& folder) {
-  return (path + "/").starts_with(folder + "/");
-}
-
 }  // namespace
 
 bool LeadsTo(const std::string& path, const struct stat& file) {
@@ -48,10 +44,11 @@ std::optional<std::string> HostPath(const std::string& path, const struct stat& 
   if (!table) return std::nullopt;
   const std::vector<Mount> ours = ParseMounts(*table);
   for (const Mount& theirs : ParseMounts(their_mounts)) {
-    if (theirs.point.empty() || !IsUnder(path, theirs.point)) continue;
+    if (!LiesIn(path, theirs.point)) continue;
     const std::string on_device = theirs.root + path.substr(theirs.point.size());
     for (const Mount& mount : ours) {
-      if (mount.device != theirs.device || !IsUnder(on_device, mount.root)) continue;
+      if (mount.device != theirs.device || !(mount.root.empty() || LiesIn(on_device, mount.root)))
+        continue;
       std::string candidate = mount.point + on_device.substr(mount.root.size());
       if (LeadsTo(candidate, file)) return candidate;
     }

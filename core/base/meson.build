@@ -7,5 +7,6 @@ base_lib = static_library('base',
   'units.cc',
   'user.cc',
   'process.cc',
+  'process_files.cc',
   include_directories: root, dependencies: base_deps)
 core_base = declare_dependency(link_with: base_lib, include_directories: root, dependencies: base_deps)

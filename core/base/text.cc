@@ -173,6 +173,12 @@ std::string NearestWord(std::string_view word, const std::vector<std::string>& c
   return nearest;
 }
 
+std::string ShortHash(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a: std::hash may differ between hosts
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
 std::string RandomHex(size_t bytes) {
   std::vector<unsigned char> random(bytes);
   if (getrandom(random.data(), bytes, 0) != static_cast<ssize_t>(bytes)) {

@@ -46,6 +46,9 @@ std::string Count(int64_t count, std::string_view noun);
 // The candidate that `word` is most likely a misspelling of, or "" if none is close.
 std::string NearestWord(std::string_view word, const std::vector<std::string>& candidates);
 
+// 16 hexadecimal digits that depend only on `text`. For names; not for secrecy.
+std::string ShortHash(std::string_view text);
+
 // `bytes` random bytes in hexadecimal, fit for an unguessable name.
 std::string RandomHex(size_t bytes);
 

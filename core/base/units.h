@@ -1,4 +1,4 @@
-// Sizes, durations and times, as people write and read them.
+// Sizes, durations and times, as people read them.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "spank/protocol/quantity.h"
+
 namespace gpualert {
-
-// "10MB" (powers of 1000), "1.5 GiB" (powers of 1024) or plain bytes, in any letter case.
-std::optional<uint64_t> ParseSize(std::string_view text);
-
-// "90s", "30m", "1h30m", "2.5h" or "7d", in seconds. A number needs its unit, except for 0.
-std::optional<double> ParseDuration(std::string_view text);
 
 std::string FormatSize(uint64_t bytes);       // "512 B", "1.5 kB", "10.0 MB": for files
 std::string FormatMemory(uint64_t bytes);     // "300 MiB", "1.5 GiB": as Slurm and CUDA count

@@ -10,7 +10,7 @@
 
 namespace gpualert {
 
-UniqueFd ClaimBatchScript(const std::string& script_path, const ShellVariables& variables,
+UniqueFd ClaimBatchScript(const std::string& script_path, const Variables& variables,
                           const StepRecord& step, const LogPlaces& places, const AttemptKey& key) {
   const Result<UniqueFd> script = OpenRegularFile(script_path);  // in slurmd's spool, on this node
   if (!script) return {};

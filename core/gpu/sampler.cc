@@ -11,6 +11,7 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/process.h"
+#include "core/base/process_files.h"
 #include "core/gpu/amdgpu.h"
 #include "core/gpu/nvml.h"
 #include "core/gpu/tally.h"
@@ -108,10 +109,8 @@ class Sampling {
 
   // The sampler does not hear of the steps that start after it, but their processes name the job.
   bool IsJobsProcess(pid_t pid) const {
-    const Result<std::string> environment =
-        ReadFile("/proc/" + std::to_string(pid) + "/environ", 1 << 20);
-    const std::string entry = '\0' + ("SLURM_JOB_ID=" + options_.slurm_job) + '\0';
-    if (environment && ('\0' + *environment).find(entry) != std::string::npos) return true;
+    const std::string job = ReadProcessVariables(pid)["SLURM_JOB_ID"];
+    if (!job.empty() && job == options_.slurm_job) return true;
     return options_.find_processes && std::ranges::count(options_.find_processes(), pid) > 0;
   }
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/process_files.h"
 #include "core/hang/hang.h"
 #include "core/hang/memory.h"
-#include "core/hang/process_files.h"
 #include "core/hang/python_reader.h"
 
 namespace gpualert {

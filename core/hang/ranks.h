@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/hang/process_files.h"
+#include "core/base/process_files.h"
 
 namespace gpualert {
 

@@ -1,6 +1,6 @@
 #include "core/live/activity.h"
 
-#include "core/hang/process_files.h"
+#include "core/base/process_files.h"
 
 namespace gpualert {
 

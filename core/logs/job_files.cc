@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <fnmatch.h>
-#include <glob.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -22,10 +21,6 @@ constexpr size_t kMaxOwnFiles = 4096;
 constexpr int kMaxFoundFiles = 8;  // of each use, the latest
 constexpr size_t kMaxFileNotes = 5;
 
-bool LiesIn(const std::string& path, const std::string& folder) {
-  return !folder.empty() && (path + "/").starts_with(folder + "/");
-}
-
 std::string ShortPath(const std::string& path, const std::string& work_dir) {
   return LiesIn(path, work_dir) && path != work_dir ? path.substr(work_dir.size() + 1) : path;
 }
@@ -38,14 +33,6 @@ bool HoldsNumber(const std::string& text, const std::string& number) {
 std::string WithoutDigits(std::string text) {
   std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
   return text;
-}
-
-std::vector<std::string> MatchingPaths(const std::string& pattern) {
-  glob_t found{};
-  glob(pattern.c_str(), 0, nullptr, &found);
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return paths;
 }
 
 bool Covers(const OwnFile& claim, const std::string& path) {
@@ -152,7 +139,7 @@ class FileFinder {
   // The script wrote some file of this pattern. Where several are new, they need not all be its
   // own.
   void AddMatches(OwnFile pattern, std::map<std::string, OwnFile>* files) const {
-    std::vector<std::string> paths = MatchingPaths(pattern.path);
+    std::vector<std::string> paths = MatchingFiles(pattern.path);
     std::erase_if(paths, [&](const std::string& path) {
       const std::optional<FileStatus> status = StatusSince(path, start_);
       return !status || !status->created || IsAnotherJobsOutput(path);

@@ -8,6 +8,7 @@
 
 #include "core/base/file.h"
 #include "core/base/host_path.h"
+#include "core/base/process_files.h"
 #include "core/base/text.h"
 #include "core/base/user.h"
 
@@ -20,40 +21,29 @@ constexpr size_t kMaxWriters = 1024;
 
 class ProcessView {
  public:
-  explicit ProcessView(pid_t pid) : folder_(fmt::format("/proc/{}/", pid)) {}
+  explicit ProcessView(pid_t pid) : pid_(pid) {}
 
-  std::string Path(const std::string& name) const { return folder_ + name; }
-
-  std::string Link(const std::string& name) const {
-    std::error_code ignored;
-    return std::filesystem::read_symlink(Path(name), ignored);
-  }
-
-  std::string Text(const std::string& name) const {
-    const Result<std::string> text = ReadFile(Path(name), 1 << 20);
-    return text ? *text : "";
-  }
+  std::string Path(const std::string& name) const { return fmt::format("/proc/{}/{}", pid_, name); }
+  std::string Link(const std::string& name) const { return ReadProcessLink(pid_, name); }
 
   // The file that it calls `path` and that lies behind its link `name`, as it is called here.
   std::optional<std::string> OnHost(const std::string& path, const std::string& name) const {
     struct stat file {};
     if (stat(Path(name).c_str(), &file) != 0) return std::nullopt;
-    return LeadsTo(path, file) ? path : HostPath(path, file, Text("mountinfo"));
+    return LeadsTo(path, file) ? path : HostPath(path, file, ReadProcessFile(pid_, "mountinfo"));
   }
 
   int OpenFlags(const std::string& fd) const {
-    const std::string info = Text("fdinfo/" + fd);
+    const std::string info = ReadProcessFile(pid_, "fdinfo/" + fd);
     const size_t at = info.find("flags:");
     return at == std::string::npos ? O_RDONLY : static_cast<int>(strtol(&info[at + 6], nullptr, 8));
   }
 
   // Who it is in the job.
   OwnFile Writer(const ProcessPlace& place) const {
-    const std::string environment = '\0' + Text("environ");
-    const auto number = [&](std::string_view name) -> std::optional<int> {
-      const size_t at = environment.find(fmt::format("{}{}=", '\0', name));
-      if (at == std::string::npos) return std::nullopt;
-      const std::optional<int64_t> value = ParseInteger(&environment[at + name.size() + 2]);
+    Variables environment = ReadProcessVariables(pid_);
+    const auto number = [&](const char* name) -> std::optional<int> {
+      const std::optional<int64_t> value = ParseInteger(environment[name]);
       return value >= 0 && value < 10'000'000 ? std::optional<int>(value) : std::nullopt;
     };
     OwnFile writer{.step = place.step, .node = place.node};
@@ -67,7 +57,7 @@ class ProcessView {
   }
 
  private:
-  std::string folder_;
+  pid_t pid_;
 };
 
 // A file that several tasks or ranks write is none's own. A launcher that holds its worker's file
@@ -126,12 +116,12 @@ bool ClaimDescriptors(const ProcessView& process, const ProcessPlace& place, Fil
 }
 
 // As in `--output_dir /scratch/run7` and `logdir=runs/a`.
-bool ClaimFolders(const ProcessView& process, const std::vector<std::string_view>& arguments,
+bool ClaimFolders(const ProcessView& process, const std::vector<std::string>& arguments,
                   FileClaims* claims) {
   bool changed = false;
   const std::filesystem::path directory = process.Link("cwd");
   for (size_t i = 0; i < std::min<size_t>(arguments.size(), 200); ++i) {
-    const std::string_view word = i == 0 ? "." : arguments[i].substr(arguments[i].find('=') + 1);
+    const std::string word = i == 0 ? "." : arguments[i].substr(arguments[i].find('=') + 1);
     if (word.empty() || word.starts_with('-') ||
         std::ranges::count(claims->files, FileUse::kFolder, &OwnFile::use) == kMaxFolders) {
       continue;
@@ -165,8 +155,7 @@ bool ClaimOpenFiles(const std::vector<pid_t>& processes, const ProcessPlace& pla
   bool changed = false;
   for (const pid_t pid : processes) {
     const ProcessView process(pid);
-    const std::string command = process.Text("cmdline");
-    const std::vector<std::string_view> arguments = Split(command, '\0');
+    const std::vector<std::string> arguments = ReadProcessArguments(pid);
     if (IsSampler(arguments[0])) continue;
     changed |= ClaimContainersDirectory(process, claims);
     changed |= ClaimDescriptors(process, place, claims);

@@ -42,7 +42,7 @@ void ExpandChoices(const std::string& text, std::vector<std::string>* texts) {
 
 class ScriptReader {
  public:
-  ScriptReader(std::string_view script, ShellVariables variables)
+  ScriptReader(std::string_view script, Variables variables)
       : script_(script), rest_(script), variables_(std::move(variables)) {}
 
   ScriptOutput Read() {
@@ -262,7 +262,7 @@ class ScriptReader {
 
   std::string_view script_;
   std::string_view rest_;
-  ShellVariables variables_;
+  Variables variables_;
   ScriptOutput output_;
   std::set<std::string> skippable_;  // files whose first mention may never run
   int branch_depth_ = 0;
@@ -277,7 +277,7 @@ class ScriptReader {
 }  // namespace
 
 ScriptOutput ReadScriptOutput(std::string_view script, const std::string& work_dir,
-                              ShellVariables variables) {
+                              Variables variables) {
   variables["PWD"] = work_dir;
   return ScriptReader(script.substr(0, kMaxScriptSize), std::move(variables)).Read();
 }

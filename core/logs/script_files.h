@@ -10,11 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/process_files.h"
 #include "core/logs/own_file.h"
 
 namespace gpualert {
-
-using ShellVariables = std::map<std::string, std::string, std::less<>>;
 
 struct Redirection {
   std::string path;  // absolute
@@ -32,7 +31,7 @@ struct ScriptOutput {
 inline constexpr size_t kMaxScriptSize = 256'000;  // the rest of a longer one is not read
 
 ScriptOutput ReadScriptOutput(std::string_view script, const std::string& work_dir,
-                              ShellVariables variables);
+                              Variables variables);
 
 // Call it before the script runs: it marks where the files that are appended to end.
 FileClaims ClaimScriptOutput(const ScriptOutput& output, const std::string& node);

@@ -117,10 +117,4 @@ void PruneOutbox(const Outbox& outbox, double now) {
   CompactHistory(outbox, now);
 }
 
-std::string ShortHash(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a: std::hash may differ between hosts
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
 }  // namespace gpualert

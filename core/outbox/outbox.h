@@ -55,7 +55,4 @@ bool IsOutboxIdle(const Outbox& outbox);
 // Removes old claims, statuses, failures, history and the temporary files of killed writers.
 void PruneOutbox(const Outbox& outbox, double now);
 
-// 16 hexadecimal digits that depend only on `text`. For names; not for secrecy.
-std::string ShortHash(std::string_view text);
-
 }  // namespace gpualert

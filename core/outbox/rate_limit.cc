@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/base/text.h"
 #include "core/outbox/claim.h"
 #include "core/outbox/record.h"
 

@@ -1,6 +1,6 @@
 slurm_deps = [core_job, slurm]
 slurm_lib = static_library('core_slurm',
-  'controller.cc',
+  'library.cc',
   'job_fields.cc',
   'plugstack.cc',
   dependencies: slurm_deps)

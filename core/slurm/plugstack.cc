@@ -1,7 +1,5 @@
 #include "core/slurm/plugstack.h"
 
-#include <glob.h>
-
 #include <sstream>
 
 #include "core/base/file.h"
@@ -39,14 +37,6 @@ PlugstackLine ParsePlugstackLine(std::string_view line) {
     if (word.starts_with("config=")) parsed.config_path = word.substr(word.find('=') + 1);
   }
   return parsed;
-}
-
-std::vector<std::string> MatchingFiles(const std::string& pattern) {
-  glob_t found{};
-  glob(pattern.c_str(), 0, nullptr, &found);
-  std::vector<std::string> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return files;
 }
 
 std::vector<PluginEntry> FindPluginEntries(const std::string& plugstack) {

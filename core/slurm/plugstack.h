@@ -23,9 +23,6 @@ struct PlugstackLine {
 };
 PlugstackLine ParsePlugstackLine(std::string_view line);
 
-// The files that a pattern in one of Slurm's files stands for.
-std::vector<std::string> MatchingFiles(const std::string& pattern);
-
 // Looks through `plugstack` and the files that it includes, in Slurm's order, until it has found
 // more than one. A file that is included twice counts twice.
 std::vector<PluginEntry> FindPluginEntries(const std::string& plugstack);

@@ -38,8 +38,7 @@ StepRecord DescribeStep(const Assignment& assignment, const StepLaunch& launch) 
 // `attached` are the directory itself and the task's mounts. "" if it is only the container's.
 std::string DirectoryOnHost(const std::string& path, const std::vector<UniqueFd>& attached) {
   struct stat directory {};
-  if (attached.size() < 2 || fstat(attached[0].get(), &directory) != 0 ||
-      LeadsTo(path, directory)) {
+  if (attached.size() < 2 || fstat(attached[0].get(), &directory) != 0) {
     return path;
   }
   return HostPath(path, directory, ReadAt(attached[1].get(), 0, 1 << 20)).value_or("");
@@ -158,7 +157,7 @@ void StepLogger::ReceiveEvent() {
 void StepLogger::ClaimScript(const std::string& path) {
   StepRecord step;
   recorder_->Update(step_, [&](StepRecord* known) { step = *known; });
-  ShellVariables variables(launch_.environment.begin(), launch_.environment.end());
+  Variables variables(launch_.environment.begin(), launch_.environment.end());
   variables.insert({{"HOME", assignment_.identity.home}, {"USER", assignment_.identity.user}});
   writes_ = ClaimBatchScript(path, variables, step, places_,
                              assignment_.DescribeLaunch(assignment_.fields).key);

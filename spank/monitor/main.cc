@@ -7,8 +7,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/base/process_files.h"
 #include "core/gpu/infiniband.h"
-#include "core/hang/process_files.h"
 #include "core/live/step_watch.h"
 #include "core/live/watcher.h"
 #include "core/report/submission.h"

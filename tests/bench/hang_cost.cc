@@ -11,8 +11,8 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/process.h"
+#include "core/base/process_files.h"
 #include "core/hang/hang_words.h"
-#include "core/hang/process_files.h"
 #include "core/hang/store.h"
 
 namespace gpualert {

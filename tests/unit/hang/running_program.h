@@ -8,7 +8,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/process.h"
-#include "core/hang/process_files.h"
+#include "core/base/process_files.h"
 #include "tests/unit/support/temp_dir.h"
 
 namespace gpualert {

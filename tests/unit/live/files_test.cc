@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "core/base/process.h"
-#include "core/hang/process_files.h"
+#include "core/base/process_files.h"
 #include "core/live/activity.h"
 #include "core/live/change_notice.h"
 #include "core/live/episodes.h"

@@ -1,9 +1,8 @@
-#include "core/hang/process_files.h"
+#include "core/base/process_files.h"
 
 #include <fmt/core.h>
 
 #include <climits>
-#include <map>
 
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -21,6 +20,33 @@ std::string ReadProcessLink(pid_t pid, std::string_view name) {
   const ssize_t size =
       readlink(fmt::format("/proc/{}/{}", pid, name).c_str(), target, sizeof target);
   return size > 0 ? std::string(target, size) : "";
+}
+
+std::vector<std::string> ReadProcessArguments(pid_t pid) {
+  const std::string text = ReadProcessFile(pid, "cmdline");
+  std::vector<std::string_view> words = Split(text, '\0');
+  if (words.size() > 1 && words.back().empty()) words.pop_back();
+  return {words.begin(), words.end()};
+}
+
+Variables ReadProcessVariables(pid_t pid) {
+  const std::string text = ReadProcessFile(pid, "environ");
+  Variables variables;
+  for (const std::string_view entry : Split(text, '\0')) {
+    const size_t equals = entry.find('=');
+    if (equals != std::string_view::npos)
+      variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return variables;
+}
+
+std::vector<pid_t> ListProcesses() {
+  std::vector<pid_t> processes;
+  for (const std::string& name : ListDirectory("/proc")) {
+    if (const std::optional<int64_t> pid = ParseInteger(name))
+      processes.push_back(static_cast<pid_t>(*pid));
+  }
+  return processes;
 }
 
 uint64_t LabelledNumber(std::string_view text, std::string_view label) {
@@ -47,10 +73,9 @@ std::optional<ProcessStatus> ReadProcessStatus(pid_t pid) {
 
 std::vector<pid_t> FindDescendants(const std::vector<pid_t>& ancestors) {
   std::multimap<pid_t, pid_t> children;
-  for (const std::string& name : ListDirectory("/proc")) {
-    const auto pid = static_cast<pid_t>(ParseInteger(name).value_or(0));
-    const std::optional<ProcessStatus> status = pid > 0 ? ReadProcessStatus(pid) : std::nullopt;
-    if (status) children.emplace(status->parent, pid);
+  for (const pid_t pid : ListProcesses()) {
+    if (const std::optional<ProcessStatus> status = ReadProcessStatus(pid))
+      children.emplace(status->parent, pid);
   }
   std::vector<pid_t> found = ancestors;
   for (size_t i = 0; i < found.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,14 @@ namespace gpualert {
 
 std::string ReadProcessFile(pid_t pid, std::string_view name);
 std::string ReadProcessLink(pid_t pid, std::string_view name);
+
+using Variables = std::map<std::string, std::string, std::less<>>;
+
+// As it was started. There is always a first argument, if only an empty one.
+std::vector<std::string> ReadProcessArguments(pid_t pid);
+Variables ReadProcessVariables(pid_t pid);
+
+std::vector<pid_t> ListProcesses();
 
 // The number after `label` in a file such as `status` or `io`; 0 if there is none.
 uint64_t LabelledNumber(std::string_view text, std::string_view label);
