@@ -8,7 +8,7 @@ rules:
   weight: 2
   match:
   - '[Ff]ailed to (create|enter in|join) (\w+ )?namespace|user namespaces? (is |are )?(disabled|not (enabled|supported))|is setuid root or has setcap'
-  - 'failed to find loop device|no loop devices available|failed to register seccomp filter|Command not found: nvidia-container-cli|fuse: (device not found|failed to open /dev/fuse)'
+  - 'failed to find loop device|no loop devices available|failed to register seccomp filter|Command not found: nvidia-container-cli|fusermount3?: mountpoint /dev/fuse|fuse: (device not found|failed to open /dev/fuse)'
   - 'Couldn.t determine user account information|pyxis: couldn.t (join \w+ namespace|execute enroot command)'
   unless: 'WARNING|INFO'
   blame: cluster
@@ -29,6 +29,7 @@ rules:
   - 'fuse: device not found, try ''modprobe fuse'' first'
   - 'FATAL:   Couldn''t determine user account information: user: unknown userid 1234'
   - 'slurmstepd: error: pyxis: couldn''t join mount namespace: Invalid argument'
+  - 'squashfuse_ll exited: fusermount: mountpoint /dev/fuse is not a directory or a regular file'
   near_misses: 'INFO:    User namespace not supported, using setuid'
 
 - id: usage.pyxis
@@ -50,7 +51,7 @@ rules:
   below: 20
   until: 'spank|couldn.t start container'
   keep: '(?i)pyxis: {5}.*(error|fail|denied|no such|not )'
-  values: 'pyxis: {5}(?P<detail>.+)'
+  values: '.*pyxis: {5}(?P<detail>.+)'
   blame: unknown
   resubmit: unknown
   headline: 'the container did not start'

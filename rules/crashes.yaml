@@ -91,6 +91,7 @@ rules:
   - '(^|line \d+: +\d+ +|Fatal Python error: |Signal: )Aborted ?(\(|$| {2})'
   - '^terminate called (after throwing|without an active|recursively)|signal SIGABRT|\*\*\* SIGABRT|^Fatal Python error: '
   - 'Abort(ed)? \(core dumped\)$'
+  - '^forrtl: error \(76\)'
   unless: 'init_fs_encoding|init_import_site|Failed to import encodings module|Py_Initialize'
   headline: 'aborted'
   summary: 'A process aborted: {message}'
@@ -101,4 +102,5 @@ rules:
   - 'Program received signal SIGABRT: Process abort signal.'
   - '*** SIGABRT received at time=1772373731 on cpu 3 ***'
   - 'Fatal Python error: PyThreadState_Get: the GIL is released'
+  - 'forrtl: error (76): Abort trap signal'
   near_misses: 'Aborted 3 of 12 trials'

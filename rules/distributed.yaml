@@ -83,13 +83,17 @@ rules:
 - id: nccl.locked_memory
   class: nccl
   role: consequence
-  match: 'Call to ibv_(reg_mr|create_cq|create_qp)\w* failed.*Cannot allocate memory'
+  match:
+  - 'Call to ibv_(reg_mr|create_cq|create_qp)\w* failed.*Cannot allocate memory'
+  - 'ibv_(reg_mr|create_cq|create_qp)\(.*failed: Cannot allocate memory'
   resubmit: will_not_help
   headline: 'InfiniBand could not lock memory'
   advice:
   - '`ulimit -l` inside the job should say unlimited.'
   - '(slurm) Slurm may pass on the login node''s lower limit; --propagate=NONE stops that.'
-  examples: 'NCCL WARN Call to ibv_reg_mr_iova2 failed with error Cannot allocate memory'
+  examples:
+  - 'NCCL WARN Call to ibv_reg_mr_iova2 failed with error Cannot allocate memory'
+  - 'ib_iface.c:690  UCX  ERROR ibv_create_cq(cqe=4096) failed: Cannot allocate memory'
   near_misses: 'NCCL WARN Call to ibv_modify_qp failed with error Invalid argument'
 
 - id: nccl.nvls

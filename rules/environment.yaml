@@ -132,19 +132,28 @@ rules:
   class: missing_module
   role: hint
   match:
-  - 'No matching distribution found for|No solution found when resolving|ERROR: ResolutionImpossible'
+  - 'No matching distribution found for|ERROR: ResolutionImpossible'
   - '\bPackagesNotFound\w*Error|\bResolvePackageNotFound|\bUnsatisfiableError|Could not solve for environment specs'
   headline: 'a package could not be installed'
-  advice: 'Install it on a login node before the job: compute nodes often cannot reach a package index. Check its name, and that its version exists for this Python.'
+  advice: &install_first 'Install it on a login node before the job: compute nodes often cannot reach a package index. Check its name, and that its version exists for this Python.'
   examples:
   - 'ERROR: No matching distribution found for torch==1.4'
-  - 'error: No solution found when resolving dependencies'
   - 'PackagesNotFoundError: The following packages are not available from current channels:'
   - 'ERROR: ResolutionImpossible: for help see the manual'
   - 'ResolvePackageNotFound:'
   - 'UnsatisfiableError: The following specifications were found to be incompatible'
   - 'error libmamba Could not solve for environment specs'
   near_misses: 'Requirement already satisfied: torch in /opt/env'
+
+- id: missing_module.uv
+  class: missing_module
+  role: hint
+  match: 'No solution found when resolving'
+  below: 3
+  headline: 'a package could not be installed'
+  advice: *install_first
+  examples: 'error: No solution found when resolving dependencies'
+  near_misses: 'Resolved 12 packages in 8ms'
 
 - id: missing_module.import
   class: missing_module
@@ -270,12 +279,14 @@ rules:
   match:
   - '^error: (Unable to find lockfile|The lockfile at .* needs to be updated|No virtual environment found|The (requested|Python request from .*) (interpreter )?resolved to Python|Failed to (parse: .(pyproject|uv\.)|inspect Python interpreter|query Python interpreter))'
   - '^error: Distribution .* can.t be installed because'
+  - '^error: Required uv version '
   headline: 'uv could not set up the environment'
   summary: '{message}'
   advice: 'Run `uv sync` in the project on a login node first, and start the job from the project''s folder.'
   examples:
   - 'error: The lockfile at `uv.lock` needs to be updated, but `--locked` was provided.'
   - 'error: Distribution `torch==2.9.0` can''t be installed because it doesn''t have a wheel for the current platform'
+  - 'error: Required uv version `<0.2` does not match the running version `0.12.21`'
   near_misses: 'Creating virtual environment at: .venv'
 
 - id: launch.deepspeed

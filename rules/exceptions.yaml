@@ -280,12 +280,14 @@ rules:
   - 'Assertion [`''"].*[''"] failed'
   - '\] Check failed: |^Assertion failed: '
   - 'panicked at .*assertion .*failed'
+  - 'Assertion failed in file \S+ at line \d'
   advice: 'The message names the source line and the condition that did not hold.'
   examples:
   - 'solver: grid.c:41: refine: Assertion `n > 0'' failed.'
   - 'F0301 14:02:11.000000 71 blob.cpp:34] Check failed: shape[i] >= 0 (-1 vs. 0)'
   - 'thread ''main'' panicked at ''assertion failed: n > 0'', src/main.rs:2:5'
   - 'Assertion failed: (n > 0), function refine, file grid.c, line 41.'
+  - 'Assertion failed in file src/mpid/socksm.c at line 596: n > 0'
   near_misses: 'Assertions are enabled'
 
 - id: assertion.python

@@ -89,7 +89,7 @@ rules:
 - id: permission.denied
   class: permission
   role: hint
-  match: 'Permission ?[Dd]enied|permission denied|PermissionError|Operation not permitted|Read-only file system|\bEACCES\b|NotWritableError|NoWritable(Envs|Pkgs)DirError|AccessDeniedException|attempt to write a readonly database'
+  match: 'Permission ?[Dd]enied|permission denied|PermissionError|[Oo]peration not permitted|[Rr]ead-only file system|\bEACCES\b|NotWritableError|NoWritable(Envs|Pkgs)DirError|AccessDeniedException|attempt to write a readonly database'
   unless: 'publickey|(?i)NCCL WARN Call to ibv_'
   examples:
   - 'PermissionError: [Errno 13] Permission denied: ''/data'''

@@ -519,6 +519,7 @@ rules:
   - '^Error [a-z][\w -]+ at line \d+ in file \S*csrc/|an illegal instruction was encountered|HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION'
   - 'Memory critical error by agent|(ROCBLAS|rocblas)_(STATUS|status)_(internal|invalid|memory)'
   - 'aborting with error : HSA_STATUS_ERROR'
+  - 'Cuda error \S+:\d+ |Test CUDA failure '
   unless: 'NCCL (error|Error|WARN)|ncclUnhandledCudaError|nhandled cuda error|CUDA error: no error|\(NVLS\) Multicast'
   values: '(?:CUDA|HIP|cuDNN) error: (?P<what>[\w -]{4,50})(?:$|[^\w -]| when)'
   headline:
@@ -556,4 +557,6 @@ rules:
   - 'an illegal instruction was encountered'
   - 'Queue aborting with error : HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION'
   - 'Callback: Queue 0x7f00 aborting with error : HSA_STATUS_ERROR_INVALID_PACKET_FORMAT'
+  - 'Failed: Cuda error custom_all_reduce.cuh:164 ''invalid argument'''
+  - 'n1: Test CUDA failure common.cu:9 ''invalid argument'''
   near_misses: ['NCCL error in: NCCLUtils.hpp:275, unhandled cuda error (run with NCCL_DEBUG=INFO for details)', 'status: CUBLAS_STATUS_SUCCESS']

@@ -2,6 +2,18 @@
 # death; being general, they then give way to whichever rule knows what it is about.
 version: 1
 rules:
+- id: traceback.julia_worker
+  class: traceback
+  role: consequence
+  match: '^(ERROR: (LoadError: )?ProcessExitedException|(Unhandled Task ERROR|ERROR \(unhandled task failure\)): (EOFError|Version read failed))'
+  fatal: true
+  blame: unknown
+  resubmit: unknown
+  headline: 'a Julia worker died'
+  advice: 'Read that worker''s own output. A silent death is often a kill for memory, or a native crash.'
+  examples: ['ERROR: LoadError: ProcessExitedException(2)', 'Unhandled Task ERROR: EOFError: read end of file']
+  near_misses: 'ERROR: LoadError: EOFError: read end of file'
+
 - id: traceback.julia
   class: traceback
   general: true
@@ -58,14 +70,30 @@ rules:
   match:
   - '^\{?.?Error using \S+( \(line \d+\))?$'
   - '^\{?.?(Unrecognized function or variable |Undefined function (or variable )?.\w+.|Index (in position \d+ )?exceeds (array bounds|the number of array elements))'
+  - '^\{?.?Error: File: \S+ Line: \d+ Column: '
   below: 6
   until: '^\}|^Error in \S+ \(line \d+\) '
   keep: '^[A-Z]\w* [a-hj-z]|^[A-Z]\w* i[^n]'
   frame: '^Error in (?P<file>\S+) \(line (?P<line>\d+)\)'
   values: '^\W*(?P<problem>.+)'
   headline: '{problem}'
-  examples: ['Error using reshape (line 12)', 'Unrecognized function or variable ''x''.']
+  examples:
+  - 'Error using reshape (line 12)'
+  - 'Unrecognized function or variable ''x''.'
+  - 'Error: File: fit.m Line: 4 Column: 2'
   near_misses: 'Error using the cache, reading the file instead'
+
+# Most of MATLAB's messages have no fixed form, but a stack follows them.
+- id: traceback.matlab_stack
+  class: traceback
+  general: true
+  fatal: true
+  match: '^Error in \S+ \(line \d+\)$'
+  above: 2
+  frame: '^Error in (?P<file>\S+) \(line (?P<line>\d+)\)'
+  headline: ['{reason}', '{message}']
+  examples: 'Error in fit (line 12)'
+  near_misses: '> In fit (line 12)'
 
 # R prints the same for an error that try() has caught, so only "Execution halted" shows a death.
 - id: traceback.r_long
@@ -92,9 +120,9 @@ rules:
   class: traceback
   role: wrapper
   fatal: true
-  match: '^Execution halted$'
-  headline: ['{reason}', 'R stopped with an error']
-  examples: 'Execution halted'
+  match: '^Execution halted$|^ERROR: MATLAB error Exit Status'
+  headline: ['{reason}', '(r) R stopped with an error', 'MATLAB stopped with an error']
+  examples: ['Execution halted', 'ERROR: MATLAB error Exit Status: 0x00000001']
   near_misses: 'Execution halted for 5 s'
 
 - id: traceback.r_future

@@ -98,6 +98,7 @@ rules:
   - 'process rank (?P<rank>\d+) with PID \d+ on node (?P<node>\S+) exited on signal 6\b'
   - 'is killed by signal: Aborted'
   - '^= +(EXIT CODE: (6|134)$|KILLED BY SIGNAL: 6 )|(crashed with exit code|died, exit code:|terminated with code) -6\b'
+  - 'PE RANK (?P<rank>\d+) exit signal Aborted'
   summary: 'A process aborted, and the log shows no reason'
   examples:
   - '  traceback : Signal 6 (SIGABRT) received by PID 71'
@@ -108,6 +109,7 @@ rules:
   - '  exitcode  : -6 (pid: 71)'
   - '[''python''] exits with return code = -6'
   - '=   KILLED BY SIGNAL: 6 (Aborted)'
+  - '_pmiu_daemon(SIGCHLD): [NID 7] PE RANK 5 exit signal Aborted'
   near_misses: 'failed (exitcode: 6) local_rank: 0'
 
 - id: cancelled.hangup
@@ -176,6 +178,7 @@ rules:
   match:
   - 'has been marked dead because|NodeDiedError|because its node has died|node where this task was running crashed'
   - '(ORTE|PRTE) has lost communication with'
+  - 'This node has bee[nm] marked as dead'
   blame: unknown
   headline: 'lost contact with a node'
   summary: 'The launcher lost contact with a node, which may have gone down, run out of memory or been overloaded'
@@ -186,6 +189,7 @@ rules:
   - 'ray.exceptions.NodeDiedError: Task failed due to the node dying.'
   - 'The actor is dead because its node has died.'
   - 'This can happen if the node where this task was running crashed'
+  - '(raylet) node_manager.cc:170: This node has been marked as dead.'
   near_misses: 'Sending heartbeat to node 3'
 
 # A kill that the program itself announces says nothing about memory.

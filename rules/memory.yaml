@@ -232,10 +232,12 @@ rules:
 
 - id: cuda_oom.sglang_cache
   class: cuda_oom
-  match: 'Not enough memory\. Please try to increase --mem-fraction-static'
+  match: 'Not enough memory\. Please try to increase --mem-fraction-static|weights leave no GPU memory for the KV cache'
   headline: 'no GPU memory left for the KV cache'
-  advice: 'Raise --mem-fraction-static, or spread the model over more GPUs.'
-  examples: 'RuntimeError: Not enough memory. Please try to increase --mem-fraction-static.'
+  advice: 'Raise --mem-fraction-static, or spread the model over more GPUs. See also whether another process uses the GPU.'
+  examples:
+  - 'RuntimeError: Not enough memory. Please try to increase --mem-fraction-static.'
+  - 'ValueError: Loaded weights leave no GPU memory for the KV cache under --mem-fraction-static=0.7.'
   near_misses: 'mem_fraction_static=0.88'
 
 - id: cuda_oom.vllm_cache

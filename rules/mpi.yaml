@@ -83,6 +83,7 @@ rules:
   match:
   - 'An error occurred in MPI_Init|Fatal error in (P?MPI|internal)_Init|OMPI was not built with SLURM.s PMI|PMI[2xX]?_Init (failed|returned)|It looks like (MPI_INIT|MPI runtime init|.?(o|p)rte_init\S*|opal_init) failed|Unable to run bstrap_proxy|No PMIx server was reachable|daemon has unexpectedly failed after launch'
   - 'HYDU_sock_connect .*unable to (connect from|get host address)|unable to connect to server \S+ at port'
+  - '^No components were able to be opened in the|\] PML \w+ cannot be selected'
   headline: 'MPI could not start'
   advice:
   - '(slurm) Give srun the --mpi plugin that this MPI was built for (`srun --mpi=list` shows them), or start the program with its own mpirun.'
@@ -98,7 +99,35 @@ rules:
   - 'An ORTE daemon has unexpectedly failed after launch and before'
   - '[proxy:1@n2] HYDU_sock_connect (lib/utils/sock.c:145): unable to connect from "n2" to "n1"'
   - '[proxy:1@n2] main (proxy/pmip.c:105): unable to connect to server n1 at port 4000 (check for firewalls!)'
+  - 'No components were able to be opened in the pml framework.'
+  - '[n1:71] PML ucx cannot be selected'
   near_misses: 'MPI_Init took 0.2 s'
+
+- id: program_error.mpi_order
+  class: program_error
+  fatal: true
+  match: 'Attempting to use an MPI routine .*(before initializing|after finalizing)|function was called (before MPI_INIT|after MPI_FINALIZE)'
+  blame: job
+  resubmit: will_not_help
+  headline: 'MPI was used while it was not running'
+  advice: 'Call MPI only between MPI_Init and MPI_Finalize. If the code does, two MPI libraries are probably loaded: build all its parts with the same one.'
+  examples:
+  - 'Attempting to use an MPI routine before initializing MPICH'
+  - '*** The MPI_Comm_rank() function was called before MPI_INIT was invoked.'
+  near_misses: 'MPI has not been initialized'
+
+- id: nccl.mpi_argument
+  class: nccl
+  role: consequence
+  match: 'MPI_ERR_(RANK|COUNT|TYPE|TAG|COMM|ROOT|BUFFER|ARG)\b|Fatal error in \w+: Invalid (rank|count|datatype|tag|communicator|root|buffer|argument)'
+  fatal: true
+  blame: job
+  resubmit: will_not_help
+  headline: 'an MPI call got an invalid argument'
+  summary: '{message}'
+  advice: 'Check that call against the number of ranks, and that the program runs with the MPI that it was built with.'
+  examples: ['*** MPI_ERR_RANK: invalid rank', 'Fatal error in PMPI_Send: Invalid count, error stack:']
+  near_misses: '*** MPI_ERR_OTHER: known error not in list'
 
 - id: nccl.mpi
   class: nccl
@@ -113,7 +142,7 @@ rules:
   - '[n1:71:0:71] ib_mlx5_log.c:171  Fatal: transport error'
   - '[n1:71] pml_ucx.c:775  Error: ucx send failed: Input/output error'
   - 'MPIDI_OFI_handle_cq_error(593): OFI poll cq failed (ofi_events.c:593)'
-  - '*** MPI_ERR_RANK: invalid rank'
+  - '*** MPI_ERR_OTHER: known error not in list'
   - 'ib_md.c:478  UCX  ERROR ibv_reg_mr failed: Bad address'
   - 'mca_btl_tcp_frag_recv: readv failed: Connection reset by peer (104)'
   - 'Open MPI was unable to complete a TCP connection to another process'

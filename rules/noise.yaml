@@ -60,6 +60,7 @@ rules:
   - 'pip.s dependency resolver does not|Gloo. Rank \d+ is connected to'
   - '^(mkdir|ln): .*File exists|^rm: cannot remove .*No such file|^(stty|tput|mesg): '
   - 'error importing function definition for|\*\*\* End of error message'
+  - '\*\*\* Process received signal'
   unless: '^RuntimeError: '
   examples:
   - 'n1:71:71 [0] NCCL INFO NET/Plugin: libnccl-net.so: cannot open shared object file: No such file or directory'
@@ -85,6 +86,7 @@ rules:
   - 'mkdir: cannot create directory ''out'': File exists'
   - 'tput: No value for $TERM and no -T specified'
   - '[n1:71] *** End of error message ***'
+  - '[n1:71] *** Process received signal ***'
   near_misses: 'ImportError: libcudnn.so.8: cannot open shared object file: No such file or directory'
 
 # They tell how many ranks there are, and so whether one is silent.
@@ -160,6 +162,7 @@ rules:
   - '(?i)\bskipp(ing|ed) (this |the |bad |corrupt\w* )?(batch|step|sample|update|file)'
   - '(?i)\b(reducing|halving|decreasing) (the )?(batch.size|loss scale)'
   - 'will restart worker group|Restarting worker group'
+  - '^Trying to restart job \d|-- Execution is retried|Starting .* attempt no\. [2-9]'
   unless: '^([\w.]*(Error|Exception)\b|torch\.)|NCCL WARN|\[c10d\]|wandb:|(?i:after|before|consider|try|stop|not) (?i:retrying|reducing|decreasing|trying)|Retry\(total=0'
   examples:
   - 'CUDA out of memory at step 12, retrying with batch size 16'
@@ -167,4 +170,7 @@ rules:
   - 'OOM: reducing batch size to 8'
   - '[default] Worker group FAILED. 2/3 attempts left; will restart worker group'
   - '[default] Restarting worker group'
+  - 'Trying to restart job 3.'
+  - 'NOTE: Process `ALIGN (3)` terminated with an error exit status (1) -- Execution is retried (1)'
+  - 'Starting job no. 1 attempt no. 2.'
   near_misses: ['RuntimeError: gave up retrying', 'Out of memory. Try reducing the batch size']

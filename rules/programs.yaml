@@ -72,7 +72,7 @@ rules:
   blame: job
   resubmit: will_not_help
   headline: 'the simulation blew up'
-  advice: 'Look for overlapping atoms and wrong force-field parameters; minimise and equilibrate first, and try a shorter time step.'
+  advice: &blew_up 'Look for overlapping atoms and wrong force-field parameters; minimise and equilibrate first, and try a shorter time step.'
   examples:
   - 'ERROR: Lost atoms: original 4000 current 3990 (src/thermo.cpp:494)'
   - 'ERROR on proc 2: Bond atoms 5 6 missing on proc 2 at step 90 (src/ntopo_bond_all.cpp:59)'
@@ -84,6 +84,16 @@ rules:
   - 'Fatal error: This usually means that your system is not well equilibrated.'
   - 'FATAL ERROR: Atoms moving too fast; simulation has become unstable'
   near_misses: 'ERROR: Unknown command: lost (src/input.cpp:314)'
+
+- id: nan_loss.simulation
+  class: nan_loss
+  worded: true
+  match: '(Particle coordinate|Energy) is (nan|NaN)'
+  headline: 'the simulation blew up'
+  summary: '{message}'
+  advice: *blew_up
+  examples: 'OpenMMException: Particle coordinate is NaN.'
+  near_misses: 'Energy is conserved'
 
 - id: program_error.vasp
   class: program_error
@@ -98,23 +108,45 @@ rules:
   - '|     If you are not a developer, you should not encounter this problem.      |'
   near_misses: 'I refuse to continue'
 
+# VASP 5 has no box, and stops with exit code 0. It goes on after some of IBZKPT's bad news.
+- id: program_error.vasp_news
+  class: program_error
+  fatal: true
+  match: '^VERY BAD NEWS! internal error in'
+  unless: 'IBZKPT'
+  below: 2
+  advice: *vasp
+  examples: 'VERY BAD NEWS! internal error in subroutine SGRCON:'
+  near_misses: 'VERY BAD NEWS! internal error in subroutine IBZKPT:'
+
 - id: program_error.vasp_line
   class: program_error
   fatal: true
-  match: '^(VERY BAD NEWS! internal error in|ZBRENT: fatal error|Error EDD\w+: Call to \w+ failed|LAPACK: Routine \w+ failed)'
-  below: 2
+  match:
+  - '^(ZBRENT: fatal |Error EDD\w+: Call to \w+ failed|LAPACK: Routine \w+ failed)'
+  - '\b(EDWAV|REAL_OPT|REAL_OPTLAY|POSMAP|RHOSYG):? internal (error|ERROR)|^internal error in [A-Z][A-Z_]{4,}: '
+  - '^ERROR:? (in subspace rotation|the triple product of|SBESSELITER|RSPHER|EDDIAG|FEXC)|^Error reading item .* from file INCAR'
+  - '^(Fatal error detecting k-mesh|Fatal error: unable to match k-point|Error: point group operation missing|Tetrahedron method fails|Routine TETIRR needs)'
   advice: *vasp
-  examples: 'ZBRENT: fatal error in bracketing'
-  near_misses: 'ZBRENT: interpolating'
+  examples:
+  - 'ZBRENT: fatal error in bracketing'
+  - 'EDWAV: internal error, the gradient is not orthogonal 1 2'
+  - 'internal error in SET_CORE_WF: core electrons incorrect'
+  - 'ERROR in subspace rotation PSSYEVX: not enough eigenvalues found'
+  - 'Error reading item ''ISMEAR'' from file INCAR.'
+  - 'Fatal error: unable to match k-point! 0'
+  near_misses: ['ZBRENT: interpolating', 'WARNING in EDDRMM: call to ZHEGV failed, returncode = 8 4 1']
 
 - id: program_error.espresso
   class: program_error
   general: true
   fatal: true
-  match: '^Error in routine +\S+ +\( *-?\d+\):'
+  match: '^Error in routine +\S+ +\( *-?\d+\):|^from \S+ : error # +\d+$'
   below: 4
   advice: 'Quantum ESPRESSO stopped by itself, and wrote the same to the file CRASH. Check the part of the input that its message names.'
-  examples: '     Error in routine cdiaghg (53):'
+  examples:
+  - '     Error in routine cdiaghg (53):'
+  - '     from cdiaghg : error #        53'
   near_misses: '     Message from routine setup:'
 
 - id: program_error.gaussian
@@ -123,14 +155,46 @@ rules:
   fatal: true
   # It crashes on purpose after every error.
   explains: segfault
-  match: '^Error termination via Lnk1e( in \S*/(?P<link>l\d+)\.exe)?'
+  match: '^Error termination via Lnk1e( in \S*/(?P<link>l\d+)\.exe)?|^Error termination in NtrErr'
   above: 4
-  keep: '[a-z]{3,}:? +[A-Za-z]{2,}'
+  keep: '[a-z]{3,}:? +[A-Za-z]+'
   values: '/(?P<link>l\d+)\.exe'
   headline: ['Gaussian stopped with an error in {link}', 'Gaussian stopped with an error']
   advice: 'The reason is in the last lines of Gaussian''s output, above "Error termination". The segmentation fault after it means nothing.'
-  examples: ' Error termination via Lnk1e in /opt/g16/l101.exe at Sun Mar  1 14:02:11 2026.'
+  examples:
+  - ' Error termination via Lnk1e in /opt/g16/l101.exe at Sun Mar  1 14:02:11 2026.'
+  - ' Error termination in NtrErr:'
   near_misses: ' Normal termination of Gaussian 16 at Sun Mar  1 14:02:11 2026.'
+
+- id: program_error.gaussian_input
+  class: program_error
+  fatal: true
+  explains: segfault
+  match:
+  - '^QPErr --- |^There are no atoms in this input structure|^The combination of multiplicity +\d+ and +\d+ electrons is impossible'
+  - '^End of file (in ZSymb|reading connectivity)|^Atom specifications unexpectedly found|^Z-matrix optimization but no Z-matrix'
+  blame: job
+  resubmit: will_not_help
+  advice: 'Gaussian rejected its input. Check the route''s keywords, the charge and multiplicity, and the empty line after each section.'
+  examples:
+  - ' QPErr --- A syntax error was detected in the input line.'
+  - ' There are no atoms in this input structure !'
+  - ' The combination of multiplicity 1 and    33 electrons is impossible.'
+  - ' End of file in ZSymb.'
+  - ' Atom specifications unexpectedly found in input stream.'
+  - ' Z-matrix optimization but no Z-matrix variables.'
+  near_misses: ' Symbolic Z-matrix:'
+
+- id: program_error.gaussian_angles
+  class: program_error
+  worded: true
+  match: 'FormBX had a problem|Linear angle in Tors|Error in internal coordinate system'
+  blame: job
+  resubmit: will_not_help
+  headline: 'the internal coordinates broke down'
+  advice: 'Some atoms have probably come into a straight line. Restart from the last geometry with new coordinates, or use Opt=Cartesian.'
+  examples: ['FormBX had a problem.', 'Linear angle in Tors.', 'Error in internal coordinate system.']
+  near_misses: 'Redundant internal coordinates found in file.'
 
 - id: ram_oom.gaussian
   class: ram_oom
@@ -174,24 +238,59 @@ rules:
   match: '--> FOAM FATAL (IO )?ERROR'
   below: 5
   until: '^(\[\d+\])? *(From |Valid |FOAM (parallel run )?(exiting|aborting))'
+  frame: '^file: (?P<file>\S+) (at|from) line (?P<line>\d+)'
   advice: 'Check the dictionary or the field that the message names. For a parallel run, decompose the case again for this number of ranks.'
   examples: '[3] --> FOAM FATAL IO ERROR: (openfoam-2406)'
   near_misses: '--> FOAM Warning :'
 
-# CP2K, PETSc, WRF and ABINIT.
+- id: div_zero.openfoam
+  class: div_zero
+  fatal: true
+  match: 'Foam::sigFpe::sigHandler'
+  headline: 'floating-point exception'
+  summary: 'OpenFOAM trapped a division by zero or an overflow, which usually means that the solution diverged'
+  advice: 'Look at the residuals and the Courant number before it. Check the boundary conditions, initial fields of zero, and the mesh (checkMesh); then lower the time step or the relaxation.'
+  examples: '[1] #1  Foam::sigFpe::sigHandler(int) at ??:?'
+  near_misses: 'sigFpe : Enabling floating point exception trapping (FOAM_SIGFPE).'
+
+- id: program_error.nwchem
+  class: program_error
+  general: true
+  fatal: true
+  match: '^For more information see the NWChem manual'
+  above: 4
+  until: '^current input line'
+  examples: ' For more information see the NWChem manual at https://nwchemgit.github.io'
+  near_misses: ' Please cite the NWChem manual'
+
+# CP2K, PETSc, WRF, ABINIT and Q-Chem.
 - id: program_error.heading
   class: program_error
   general: true
   fatal: true
   explains: segfault.abort
-  match: '^\* \[ABORT\]|PETSC ERROR: -+ Error Message|-- FATAL CALLED --|^--- !ERROR$'
+  match:
+  - '^\* \[ABORT\]|PETSC ERROR: -+ Error Message|-- FATAL CALLED --|^--- !ERROR$'
+  - '^Q-Chem fatal error occurred in'
   below: 4
   examples:
   - ' * [ABORT]                                       *'
   - '[0]PETSC ERROR: --------------------- Error Message ------'
   - '-------------- FATAL CALLED ---------------'
   - '--- !ERROR'
+  - ' Q-Chem fatal error occurred in module 0, line 4:'
   near_misses: '--- !WARNING'
+
+# GFDL's FMS, under MOM6 and FV3.
+- id: program_error.fms
+  class: program_error
+  general: true
+  fatal: true
+  explains: segfault.abort
+  match: '^FATAL from PE +(?P<task>\d+): (?P<problem>.+)'
+  headline: '{problem}'
+  examples: 'FATAL from PE     9: the layout does not fit the grid'
+  near_misses: 'WARNING from PE     0: the field is not registered'
 
 - id: program_error.fatal
   class: program_error
@@ -221,10 +320,45 @@ rules:
 - id: program_error.nextflow
   class: program_error
   general: true
+  fatal: true
   match: '^ERROR ~ '
   unless: 'Pipeline failed\. Please refer'
   examples: 'ERROR ~ No such variable: reads'
   near_misses: 'ERROR ~ Pipeline failed. Please refer to troubleshooting docs'
+
+- id: program_error.nextflow_lost
+  class: program_error
+  worded: true
+  match: 'terminated for an unknown reason -- Likely'
+  values: 'Process .(?P<part>[^`'']+)'
+  resubmit: may_help
+  headline: ['{part} ended without an exit status', 'a task ended without an exit status']
+  summary: 'Nextflow found no exit status for a task: it was killed or never started, or the file system was slow'
+  advice: 'Look that task''s own job up with sacct. If it completed, raise executor.exitReadTimeout. Then run again with -resume.'
+  examples: 'Process `ALIGN (3)` terminated for an unknown reason -- Likely it has been terminated by the external system'
+  near_misses: 'Process `ALIGN (3)` terminated with an error exit status (1)'
+
+- id: launch.nextflow_task
+  class: launch
+  worded: true
+  match: 'Failed to submit process to grid scheduler|Failed to pull (singularity|apptainer) image'
+  blame: unknown
+  resubmit: unknown
+  headline: 'Nextflow could not start a task'
+  summary: '{message}'
+  advice: 'Check the queue and the cluster options in the configuration, and pull images on a login node first. Then run again with -resume.'
+  examples: ['Failed to submit process to grid scheduler for execution', 'Failed to pull singularity image']
+  near_misses: 'Pulling Singularity image docker://lab/align'
+
+- id: launch.workflow_lock
+  class: launch
+  fatal: true
+  match: 'Unable to acquire lock on session with ID|^Error: Directory cannot be locked'
+  headline: 'the workflow''s folder is locked'
+  summary: 'Another run of the workflow is using this folder, or was killed and left its lock: {message}'
+  advice: 'Make sure that no other run is alive. Then run `snakemake --unlock`, or start Nextflow from a folder of its own.'
+  examples: ['ERROR ~ Unable to acquire lock on session with ID 4f', 'Error: Directory cannot be locked.']
+  near_misses: 'Unlocking working directory.'
 
 # Nextflow has Slurm send SIGUSR2 shortly before a task's limit.
 - id: time_limit.workflow_task
@@ -257,28 +391,73 @@ rules:
   class: traceback
   general: true
   fatal: true
-  match: '^(WorkflowError|(MissingInput|MissingOutput|InputFunction|AmbiguousRule|MissingRule|IncompleteFiles|Lock|ProtectedOutput|CreateCondaEnvironment)Exception|WildcardError)( in .*)?:$'
-  below: 4
+  match:
+  - '^(WorkflowError|(MissingInput|MissingOutput|InputFunction|AmbiguousRule|MissingRule|IncompleteFiles|ChildIO|CreateCondaEnvironment)Exception|WildcardError)( in .*)?:$'
+  - '^[A-Z]\w+(Error|Exception)( in rule \S+)? in (file .+, line \d+|line \d+ of \S+):$'
+  below: 8
   until: '^(Traceback|Wildcards:|Exiting because|Complete log|Shutting down|\[\w{3} \w{3} |  File ")'
-  frame: 'in (file "?)?(?P<file>\S+?)"?, line (?P<line>\d+)'
+  frame: 'in (file )?"?(?P<file>[^\s"]+)"?, line (?P<line>\d+)'
   headline: ['{reason}', '{message}']
   advice: 'Check that part of the Snakefile; `snakemake -n` tries it without running anything.'
-  examples: 'WorkflowError in file /work/Snakefile, line 3:'
+  examples:
+  - 'WorkflowError in file /work/Snakefile, line 3:'
+  - 'NameError in file "/work/Snakefile", line 3:'
   near_misses: 'RuleException:'
 
+- id: file_not_found.snakemake_output
+  class: file_not_found
+  worded: true
+  match: 'some output files are missing|Missing files after \d+ seconds'
+  blame: unknown
+  resubmit: unknown
+  headline: 'a rule did not make its output'
+  advice: 'Check that the command writes exactly the files that the rule lists. If they appeared later, the file system is slow: raise --latency-wait.'
+  examples: ['Job 1 completed successfully, but some output files are missing.', 'Missing files after 5 seconds:']
+  near_misses: 'Missing input files for rule align:'
+
+- id: traceback.snakemake_incomplete
+  class: traceback
+  worded: true
+  match: 'The files below seem to be incomplete'
+  headline: 'an earlier run left incomplete files'
+  advice: 'Run it again with --rerun-incomplete.'
+  examples: 'IncompleteFilesException: The files below seem to be incomplete.'
+  near_misses: 'The files below are complete'
+
 # It says which rule failed, and never why.
-- id: unknown.workflow
+- id: program_error.snakemake_rule
+  class: program_error
   role: wrapper
-  match: '^Error in rule (?P<part>\S+):$'
-  below: 40
-  until: '^\S'
-  keep: '^log: '
-  values: 'log: (?P<log>[^\s,]+)'
-  headline: '{part} failed'
-  summary: 'The workflow stopped because {part} failed'
-  advice: ['Read its log, {log}.', 'The reason is in that rule''s own output, not in this log.']
+  general: true
+  match: '^Error in (rule|group) (?P<part>\S+):$'
+  below: 60
+  until: '^(\[\w{3} \w{3} |Error |Shutting down|Exiting because|Removing output|Trying to restart|Logfile |Complete log)'
+  keep: '^(log|cluster_jobid|external_jobid): '
+  values: &rule_and_log ['^Error in (rule|group) (?P<part>[^\s:]+)', 'log: (?P<log>[^\s,]+)']
+  headline: ['{part} failed', '{message}']
+  summary: ['The workflow stopped because {part} failed', '{message}']
+  advice: ['Read its log, {log}.', 'Run that rule alone with --show-failed-logs and --printshellcmds.']
   examples: 'Error in rule align:'
   near_misses: 'Finished job 3 of rule align.'
+
+# A rule that ran as a job of its own may as well have met one of that job's limits.
+- id: unknown.workflow
+  role: wrapper
+  worded: true
+  match: '^Error in .* (cluster|external)_jobid: \D*(?P<job>\d+)'
+  values: *rule_and_log
+  headline: '{part} failed'
+  summary: 'The workflow stopped because {part} failed in a job of its own, and this log does not say why'
+  advice: ['Read its log, {log}.', 'Read the output of job {job}. `sacct -j {job}` shows whether it ran out of time or memory.']
+  examples: 'Error in rule align: cluster_jobid: Submitted batch job 7'
+  near_misses: 'Error in rule align: log: align.log'
+
+- id: wrapper.snakemake_end
+  role: wrapper
+  fatal: true
+  match: '^Exiting because a job execution failed'
+  examples: 'Exiting because a job execution failed. Look above for error message'
+  near_misses: 'Exiting because all jobs are done'
 
 - id: wrapper.snakemake
   role: wrapper
@@ -289,10 +468,14 @@ rules:
 
 - id: noise.workflow
   role: noise
-  match: '^Exiting because a job execution failed|^Error executing rule \S+ on cluster|^RuleException:|^At least one job did not complete successfully'
+  match:
+  - '^Error executing rule \S+ on cluster|^RuleException:|^At least one job did not complete successfully'
+  - '^reason: Missing output files|^Shutting down, this might take|^Complete log(\(s\))?: '
   examples:
-  - 'Exiting because a job execution failed. Look above for error message'
   - 'Error executing rule align on cluster (jobid: 3)'
   - 'RuleException:'
   - 'At least one job did not complete successfully.'
+  - '    reason: Missing output files: a.bam'
+  - 'Shutting down, this might take some time.'
+  - 'Complete log: .snakemake/log/7.snakemake.log'
   near_misses: 'Finished job 3.'

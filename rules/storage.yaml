@@ -59,7 +59,7 @@ rules:
 - id: io_error.open_files
   class: io_error
   weight: 2
-  match: 'Too many open files|received 0 items of ancdata|\bEMFILE\b|inotify (watch|instance) limit reached'
+  match: '[Tt]oo many open files|received 0 items of ancdata|\bEMFILE\b|inotify (watch|instance) limit reached'
   blame: job
   resubmit: will_not_help
   headline: 'too many open files'
@@ -103,6 +103,7 @@ rules:
   match:
   - '[Uu]nable to lock (the )?file, errno|No locks available|does not appear to support flock'
   - 'The file lock .* could not be acquired'
+  - 'Can.t lock file: '
   unless: 'errno = 5,'
   blame: unknown
   resubmit: unknown
@@ -116,6 +117,7 @@ rules:
   - 'OSError: [Errno 37] No locks available'
   - 'NotImplementedError: FileSystem does not appear to support flock; use SoftFileLock instead'
   - 'filelock._error.Timeout: The file lock ''/home/ada/a.lock'' could not be acquired.'
+  - 'Can''t lock file: /home/ada/.nextflow/history'
   near_misses:
   - 'OSError: Unable to open file (unable to lock file, errno = 5, error message = ''Input/output error'')'
   - 'xauth: unable to lock file /home/ada/.Xauthority'
@@ -132,7 +134,7 @@ rules:
 - id: io_error.device
   class: io_error
   match:
-  - 'Input/output error|Remote I/O error|i/o error \(EIO\)|\[Errno 70\] Communication error on send|Structure needs cleaning'
+  - '[Ii]nput/output error|Remote I/O error|i/o error \(EIO\)|\[Errno 70\] Communication error on send|Structure needs cleaning'
   - 'Cannot send after transport endpoint shutdown|\[Errno 107\] Transport endpoint is not connected|: Transport endpoint is not connected: '
   # With a path, these come from a network file system and not from a socket.
   - '\[Errno 110\] Connection timed out: ''|\[Errno 112\] Host is down: '''

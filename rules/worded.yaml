@@ -23,7 +23,7 @@ rules:
   examples:
   - 'ValueError: Not enough GPU memory for the index'
   - 'RuntimeError: Failed to allocate 2 GiB on device 0'
-  - 'ValueError: The weights leave no GPU memory for the KV cache'
+  - 'ValueError: There is no free memory for the KV cache'
   - 'RuntimeError: The KV cache pool is too small for one request'
   - 'RuntimeError: Prefill out of memory.'
   - 'RuntimeError: Out of memory. Try to lower your batch size.'
@@ -186,7 +186,9 @@ rules:
   class: permission
   role: hint
   worded: true
-  match: '(?i)errno[ =]+(13|30)\b|os error (13|30)\)|access is denied|(directory|folder|path|/\S*) is not write?able|(no|not have) (\w+ )?(write|read) (permission|access)'
+  match:
+  - '(?i)errno[ =]+(13|30)\b|os error (13|30)\)|access is denied|(directory|folder|path|/\S*) is not write?able|(no|not have) (\w+ )?(write|read) (permission|access)'
+  - 'Write-protected output files'
   examples:
   - 'ValueError: /out is not writable'
   - 'Error: /scratch/runs is not writable'
@@ -194,6 +196,7 @@ rules:
   - 'Exception: open failed (os error 13)'
   - 'OSError: Access is denied'
   - 'RuntimeError: You do not have write permission for /out'
+  - 'Write-protected output files for rule align:'
   near_misses: 'ValueError: the array is not writable'
 
 - id: rendezvous.worded
@@ -314,8 +317,8 @@ rules:
   role: hint
   worded: true
   match:
-  - '(?i)errno[ =]+2\b|os error 2\)|(could ?n.t|can.?n?.t|unable to|failed to) (find|locate) ((\w+ ){0,2}(files?|directory|folder|checkpoint)\b|(\w+:? ){0,3}.?[\w.~-]*/\w)|\bno (\w+ ){0,2}(files?|checkpoints?|images|labels) (was |were )?found (in|at|under) |not found:? (at )?.?[.~]*/\w|/\S+ (is missing|doesn.?t exist|cannot be found)'
-  - '(?i)(fail(ed)? to|could ?n.t|could not|can ?not|can.t|unable to|error) open(ing)? (\w+ ){0,3}(file|script)\b|\bfile \S+ (not found|does not exist)|^no \S+ found, stopping|cannot find file\b|missing (input|output) files?\b|output files are missing'
+  - '(?i)errno[ =]+2\b|os error 20?\)|(could ?n.t|can.?n?.t|unable to|failed to) (find|locate) ((\w+ ){0,2}(files?|directory|folder|checkpoint)\b|(\w+:? ){0,3}.?[\w.~-]*/\w)|\bno (\w+ ){0,2}(files?|checkpoints?|images|labels) (was |were )?found (in|at|under):? |not found:? (at:? )?(file://)?.?[.~]*/\w|/\S+ (is missing|doesn.?t exist|cannot be found)'
+  - '(?i)(fail(ed)? to|could ?n.t|could not|can ?not|can.t|unable to|error) open(ing)? (\w+ ){0,3}(file|script)\b|\bfile \S+ (not found|does not exist)|^no \S+ found, stopping|cannot find file\b|missing (input|output) files?\b'
   - '(?i)(could ?n.t|could not|can.?n?.t|unable to|failed to) find (any model weights|\S+ file (at|in) |shard at )|files? cannot be found|\b(manifest|metadata|index|config|checkpoint|weights)( file)? (was )?not found (at|in|under) \S*/|invalid repository id or local directory|is not a distributed checkpoint'
   unless: '[Ff]or writing|output file\b[^(s]|signature|truncated|https?:|in (the )?checkpoint|[Vv]ariable|[Tt]ensor '
   examples:
@@ -335,14 +338,13 @@ rules:
   - 'CheckpointingException: Integrity manifest not found at ckpt/iter_1'
   - 'ValueError: Invalid repository ID or local directory specified: ''models''.'
   - 'CheckpointingException: ckpt is not a distributed checkpoint'
-  - 'Job 1 completed successfully, but some output files are missing.'
   near_misses: ['ValueError: Could not find a format to read the specified file', 'ValueError: cannot find layer conv1']
 
 - id: launch.worded
   class: launch
   role: hint
   worded: true
-  match: 'RuntimeEnvSetupError|conda env \S+ not found|^error: Failed to (install|build|prepare distributions|create virtualenv)'
+  match: 'RuntimeEnvSetupError|conda env \S+ not found|^error: Failed to (install|build|prepare distributions|create virtualenv|initialize cache|acquire (\w+ )?lock)'
   headline: 'the environment could not be set up'
   advice: 'Set the environment up on a login node first, and check that the compute nodes can read it.'
   examples:
@@ -360,6 +362,7 @@ rules:
   - '(?i)(unknown|invalid|unrecogni[sz]ed) command.line (option|argument)s? -'
   - '(?i)(^|[ `])--[a-z][\w-]+\S* (must|cannot|can.t|requires|should|is (only|not|required|incompatible|set but)|and \S+ (cannot|can.t|are))\b|\b(only use one of|do not use|cannot (use|specify|set|combine)|must (specify|set|provide|pass)|need to use .{0,30} to use) `?--[a-z]'
   - '(?i)world.size \(\d+\) is not divisible by|divisible by (the )?(tensor|pipeline).(model.)?parallel.size|user-specified max_model_len \(\d+\) is greater|correct the following DeepSpeed config|unsupported nproc_per_node value'
+  - 'Validation of pipeline parameters failed|Missing required parameter|is not defined in the .(optional-dependencies|dependency-groups). table'
   headline: '{message}'
   advice: 'Change the options or the configuration that the message names; the program''s --help lists what goes together.'
   examples:
@@ -373,7 +376,31 @@ rules:
   - 'ValueError: User-specified max_model_len (9000) is greater than the derived one'
   - 'ValueError: Please correct the following DeepSpeed config values that mismatch'
   - 'ValueError: Unsupported nproc_per_node value: gpus'
+  - 'ERROR ~ Validation of pipeline parameters failed!'
+  - '* Missing required parameter: --reads'
+  - 'error: Extra `gpu` is not defined in the `optional-dependencies` table'
   near_misses: ['TypeError: missing 1 required argument: depth', 'ValueError: unknown field in row 7']
+
+# A pipeline's report on one of its own children.
+- id: oom_killer.child
+  class: oom_killer
+  role: hint
+  weight: 1
+  worded: true
+  match: '(?i)\b(return|exit|err)[ _]?(value|code|status)\W{1,3}(-9|137)\b|(by|with|from) signal:? 9\b'
+  headline: 'killed, probably for using too much memory'
+  summary: 'A child process was killed by SIGKILL, which usually means that host memory ran out: {message}'
+  examples: ['the assembler finished abnormally, OS return value: -9', 'RuntimeError: the solver died from signal 9']
+  near_misses: 'RuntimeError: the solver gave exit code 9'
+
+- id: segfault.child
+  class: segfault
+  role: hint
+  worded: true
+  match: '(?i)\b(return|exit|err)[ _]?(value|code|status)\W{1,3}(-11|139)\b|(by|with|from) signal:? 11\b'
+  summary: 'A child process crashed in native code: {message}'
+  examples: ['the assembler finished abnormally, err code: -11', 'RuntimeError: the solver died from signal 11']
+  near_misses: 'RuntimeError: the build gave error code -11'
 
 - id: assertion.worded
   class: assertion
@@ -396,6 +423,7 @@ rules:
   - '(?i)\b(fail(ed|s|ure)? to|could ?n.?t|could not|can ?not|can.t|unable to|invalid|illegal|unrecogni[sz]ed|not found|does not exist|aborting|did not converge)\b'
   - '^\[E::\w+\] | at \S+\.p[lm] line \d+'
   - '(?i)exited with (errors|value [1-9])|\bunexpected (end|token|character|eof)|\b(failed|aborted|corrupt(ed)?)[.:!]*$|: \*\*\* \w'
+  - '(?i)\b(fatal|internal|user|input|unexpected|unrecoverable) error\b|\berror (has )?(occurr?ed|detected|termination)|[=*!#]{2} ?(error|abort)|\babnormal(ly)?\b|\b(is|are) not (supported|implemented|allowed)|\bfailed\W+\d*$|::abort'
   unless: '(?i)warn|uninitialized value|\b0 failed|^(job )?(state|status) *:|\bno errors?\b|^(std)?(err|error)( file| log| path|or)? *: +\S+$|see .*for (more )?(details|information)|^[^ ]*\.(c|cc|cpp|f90):\d+:\d+: note'
   examples:
   - '[solver] error: the mesh has no cells'
@@ -407,4 +435,11 @@ rules:
   - 'gzip: reads.gz: unexpected end of file'
   - 'The line search failed.'
   - 'make: *** No rule to make target ''all''.  Stop.'
+  - 'Stopping after an internal error'
+  - 'An error has occurred in the solver'
+  - '=== Error === the mesh is open'
+  - 'The solver ended abnormally'
+  - 'Periodic meshes are not supported'
+  - 'the line search failed    3'
+  - 'amr::Abort::0::the grid is empty'
   near_misses: ['L2 error: 0.003', 'Warning: could not set the locale', 'Error file: job.err']

@@ -36,6 +36,10 @@ bool IsAbort(const Finding& finding) {
   return finding.failure() == FailureClass::kSegfault && finding.rule->role == Role::kWrapper;
 }
 
+bool QuotesReason(const Rule& rule) {
+  return rule.headline.empty() || Has(rule.headline.front(), "{reason}");
+}
+
 }  // namespace
 
 std::vector<Evidence> LinesAbove(std::string_view text, int64_t number) {
@@ -57,7 +61,8 @@ std::optional<Finding> FindLastWords(const RuleSet& rules, const std::vector<Evi
   const Matcher& matcher = rules.matcher();
   std::optional<Finding> error;
   std::optional<Finding> sentence;
-  int sentences = 0;  // since the end, or since `error`
+  std::optional<Evidence> next_sentence;  // which gives the reason if the error is only a heading
+  int sentences = 0;                      // since the end, or since `error`
   for (const Evidence& line : above) {
     Finding words{&rules.Defaults(FailureClass::kUnknown), Role::kWrapper};
     words.text = Bare(StripPrefixes(line.text, &words.speaker));
@@ -81,14 +86,16 @@ std::optional<Finding> FindLastWords(const RuleSet& rules, const std::vector<Evi
         error->last_line = std::max(error->last_line, words.last_line);
       } else {
         error = std::move(words);
-        if (sentence) error->related.push_back(sentence->evidence);
+        if (next_sentence) error->related.push_back(*next_sentence);
       }
       sentences = 0;
     } else if (activity == kProgressLine) {
       break;
     } else if (IsSentence(words.text) || error) {
       if (++sentences > (error ? 1 : kLastWordsReach)) break;
-      if (!sentence && !IsBelowErrorLevel(words.text)) sentence = std::move(words);
+      if (IsBelowErrorLevel(words.text)) continue;
+      next_sentence = line;
+      if (!sentence) sentence = std::move(words);
     }
   }
   return error ? error : sentence;
@@ -109,7 +116,11 @@ Finding WithLastWords(Finding finding, const LogFacts& log) {
   if (failure == FailureClass::kSegfault) {
     // A program calls abort() on purpose, so whatever it has just said is why. And one that goes on
     // without the file or the memory that it asked for soon crashes.
-    replaces = distance >= 0 && distance <= kJustAbove && (IsAbort(finding) ? is_error : is_exact);
+    // Where only the exit code tells of an abort, a stack trace may stand between.
+    const bool is_near =
+        distance >= 0 && (distance <= kJustAbove || (is_implied && IsAbort(finding)));
+    replaces = is_near && (IsAbort(finding) ? is_error : is_exact);
+    if (!replaces && is_near && IsAbort(finding)) finding.related.push_back(words.evidence);
   } else if (finding.role == Role::kHint) {
     replaces = is_error && (failure == FailureClass::kUnknown ? finding.rule->general
                                                               : -distance > 4 * kJustAbove);
@@ -117,7 +128,7 @@ Finding WithLastWords(Finding finding, const LogFacts& log) {
     replaces = is_error || is_implied || finding.rule->headline.empty();
   } else if (finding.role == Role::kWrapper && IsGeneric(failure) && distance >= 0) {
     // As with MPI_Abort or R's "Execution halted": that gives the class, and the words the reason.
-    replaces = true;
+    replaces = is_error || QuotesReason(*finding.rule);
     if (!is_exact) words.rule = finding.rule;
     words.is_guess = !is_error;
     words.reason = words.text;

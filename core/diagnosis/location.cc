@@ -68,13 +68,16 @@ Place PlaceOfFirstExit(const Finding& finding, const LogFacts& log, const Matche
     return &other != run && other.fate == run->fate;
   };
   const bool others_alike = run != nullptr && std::ranges::any_of(log.task_exits, fared_alike);
-  if (Has(exit.text, ": tasks ") || (log.best_copies > 1 && exit.failure() != finding.failure() &&
-                                     (run == nullptr || others_alike))) {
+  // The first to crash or be killed stands out. The first of many to call MPI_Abort does not.
+  const bool stands_out = exit.failure() == finding.failure() && !IsGeneric(exit.failure());
+  if (Has(exit.text, ": tasks ") ||
+      (log.best_copies > 1 && !stands_out && (run == nullptr || others_alike))) {
     return {-1, OnlyNode(log.task_exits)};
   }
   // Task 0 may be the only one.
+  const auto is_beyond_first = [](const TaskExits& other) { return other.last > 0; };
   const bool is_rank =
-      !log.has_own_ranks && (task > 0 || FindTaskExit(log.task_exits, 1) != nullptr);
+      !log.has_own_ranks && (task > 0 || std::ranges::any_of(log.task_exits, is_beyond_first));
   return {is_rank ? task : NumberIn(values, "rank"), TextIn(values, "node")};
 }
 

@@ -183,7 +183,11 @@ void LogReader::ReadException(Line line, TracebackLine exception) {
     return timeline_.Add(std::move(finding));
   }
   if (finding.role == Role::kHint) finding.role = Role::kCause;
-  const bool fatal = rule->fatal || exception.outcome == Outcome::kUncaught;
+  // A child process that merely loses its pipe may do so while its parent finishes.
+  const bool ends_child = finding.role == Role::kCause &&
+                          Has(finding.traceback, "in _bootstrap\n") &&
+                          Has(finding.traceback, "multiprocessing/process.py");
+  const bool fatal = rule->fatal || exception.outcome == Outcome::kUncaught || ends_child;
   finding.strength = fatal ? Strength::kFatal : Strength::kRaised;
   Complete(&finding, margin);
   if (exception.link == Link::kNone) return timeline_.Add(std::move(finding));

@@ -335,6 +335,11 @@ const Finding* Timeline::MoreSpecific(const Finding& best, const Findings& findi
   }
   const bool is_cause = best.role == Role::kCause;
   for (const Finding* other : findings) {
+    // What comes after R's "Execution halted", say, is another command's.
+    if (is_cause && other->role == Role::kWrapper && other->failure() == best.failure() &&
+        other->speaker == best.speaker && other->first_line > best.last_line) {
+      break;
+    }
     const bool will_do = other->role == Role::kCause || (other->role == Role::kHint && !is_cause);
     if (!will_do || IsGeneric(other->failure())) continue;
     if (other->strength == Strength::kFatal || other->speaker != best.speaker) continue;

@@ -19,7 +19,6 @@
 #include "core/diagnosis/last_words.h"
 #include "core/diagnosis/requeue.h"
 #include "core/diagnosis/suspects.h"
-#include "core/logs/excerpt.h"
 
 namespace gpualert {
 namespace {
@@ -132,9 +131,7 @@ bool IsDeath(const Suspect& suspect, const Suspect& ending) {
       log.has_own_ranks || log.has_consequence || log.waits.least_ranks > 1 || log.best_copies > 1;
   if (!has_ranks && &log == ending.log && ending.finding.activity - finding.activity > kStrayLines)
     return false;
-  if (finding.strength == Strength::kFatal) return log.crashed;
-  // A traceback from the top of a child process is its end, though not the program's.
-  return log.best_is_recent && Has(finding.traceback, "multiprocessing/process.py");
+  return finding.strength == Strength::kFatal && log.crashed;
 }
 
 void ApplyEnding(Suspect ending, const JobFacts& facts, Verdict* verdict) {

@@ -246,6 +246,15 @@ void DescribeGpuFault(const GpuRecord& gpu, const JobInfo& job, Diagnosis* diagn
       fmt::format("Use --exclude={} until the cluster's staff have checked that GPU.", gpu.node)));
 }
 
+std::string_view AdviceOnExitZero(const Finding& finding) {
+  if (Has(finding.traceback, "multiprocessing/process.py")) {
+    return "A child process died and its parent exited with 0. Check each child's exitcode after "
+           "join().";
+  }
+  return "The script went on and exited with 0. Put `set -eo pipefail` at its top to stop at a "
+         "failure.";
+}
+
 }  // namespace
 
 Diagnosis DescribeVerdict(const Verdict& verdict, const JobFacts& facts) {
@@ -281,11 +290,7 @@ Diagnosis DescribeVerdict(const Verdict& verdict, const JobFacts& facts) {
       rule.failure != FailureClass::kNone && rule.failure != FailureClass::kNanLoss &&
       facts.job.exit_code == 0 && culprit.finding.role != Role::kEnding &&
       facts.job.state <= JobState::kCompleted && facts.job.state != JobState::kRunning;
-  if (masked) {
-    diagnosis.advice.emplace_back(
-        "The script went on and exited with 0. Put `set -eo pipefail` at its top to stop at a "
-        "failure.");
-  }
+  if (masked) diagnosis.advice.emplace_back(AdviceOnExitZero(culprit.finding));
   return diagnosis;
 }
 
