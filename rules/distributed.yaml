@@ -429,6 +429,7 @@ rules:
   role: consequence
   waited: true
   match: 'RPC call to \w+ timed out|Engine iteration timed out|RayChannelTimeoutError|[Ww]atchdog timeout \(self\.watchdog_timeout'
+  unless: 'self\.soft=True'
   headline: 'a worker stopped answering'
   summary: 'The server gave up waiting for one of its GPU workers: {message}'
   advice:

@@ -117,6 +117,8 @@ rules:
   - 'One of the subprocesses has abruptly died'
   - 'enforce fail at inline_container.*unexpected pos'
   - 'generator raised StopIteration|Worker failed with error |Initialization failed\. Please see the error messages above'
+  - 'RuntimeError: Executor failed\.|RuntimeError: .*process (has )?died unexpectedly'
+  blame: unknown
   resubmit: unknown
   headline: ['{message}', 'a worker failed']
   advice:
@@ -133,6 +135,8 @@ rules:
   - 'Exception: WorkerProc initialization failed due to an exception in a background process.'
   - 'RuntimeError: Worker failed with error ''bad shape'', please check the stack trace above'
   - 'RuntimeError: Initialization failed. Please see the error messages above.'
+  - 'RuntimeError: Executor failed.'
+  - 'RuntimeError: The checkpoint process died unexpectedly.'
   near_misses: 'This DataLoader will create 12 worker processes in total'
 
 - id: runtime_error.shape

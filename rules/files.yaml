@@ -173,6 +173,15 @@ rules:
   examples: 'File "/usr/lib/python3.11/subprocess.py", line 9, in _execute_child => FileNotFoundError: [Errno 2] No such file or directory: ''ffmpeg'''
   near_misses: 'File "train.py", line 9, in load => FileNotFoundError: [Errno 2] No such file or directory: ''a.csv'''
 
+- id: file_not_found.hub_repository
+  class: file_not_found
+  role: hint
+  match: 'does not exist on the Hub'
+  headline: 'model not found'
+  advice: *hub_or_folder
+  examples: 'OSError: Repo for model `lab/model` does not exist on the Hub.'
+  near_misses: 'Pushing the model to the Hub'
+
 - id: file_not_found.missing
   class: file_not_found
   role: hint

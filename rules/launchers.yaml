@@ -16,6 +16,7 @@ rules:
   - 'crashed with exit code -9\b|died, exit code: -9\b'
   - 'scheduler died during initialization \(exit code: -9\)|Child process unexpectedly failed with (an )?exit ?code\W9\b|SLURM status is: .OUT_OF_MEMORY'
   - 'Failed core proc\(s\): \{.*: -9\b|died unexpectedly.{0,20}exit code:? -9\b'
+  values: &crashed_rank 'Rank (?P<rank>\d+) crashed with'
   headline: 'killed, probably for using too much memory'
   summary: 'A process was killed by SIGKILL, which usually means that host memory (not the GPU''s) ran out'
   examples:
@@ -53,6 +54,7 @@ rules:
   - '^= +(EXIT CODE: (11|132|135|139)$|KILLED BY SIGNAL: (4|7|11) )'
   - '(crashed with exit code|died, exit code:|initialization \(exit code:) -(4|7|11)\b'
   - 'Failed core proc\(s\): \{.*: -(4|7|11)\b|died unexpectedly.{0,20}exit code:? -(4|7|11)\b'
+  values: *crashed_rank
   summary: 'A process crashed in native code'
   examples:
   - '  exitcode  : -11 (pid: 71)'
@@ -99,6 +101,7 @@ rules:
   - 'is killed by signal: Aborted'
   - '^= +(EXIT CODE: (6|134)$|KILLED BY SIGNAL: 6 )|(crashed with exit code|died, exit code:|terminated with code) -6\b'
   - 'PE RANK (?P<rank>\d+) exit signal Aborted'
+  values: *crashed_rank
   summary: 'A process aborted, and the log shows no reason'
   examples:
   - '  traceback : Signal 6 (SIGABRT) received by PID 71'

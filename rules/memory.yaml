@@ -305,6 +305,7 @@ rules:
   - 'Failed to CUDA (c|m)alloc|cudaMalloc\w* failed| == cudaSuccess \(2 vs'
   - 'Cannot allocate [\d.]+ ?\w+ memory on GPU|Out of memory error on GPU|Failed to allocate memory for requested buffer|No executable batch size found|bad_alloc: (out_of_memory|CUDA error)'
   - 'cuMemAlloc\w* failed: out of memory|bytes of device memory \(|CudaDeviceMemoryAllocator fail|^Error out of memory at line \d+ in file|would exceed allowed memory\. \(out of memory|GpuArrayException: .*out of memory'
+  - 'call to cuMemAlloc\w* returned error 2\b|(Cuda|HIP)\w* memory space failed to allocate'
   unless: '(?i)\b(avoid|prevent|if you|in case of|may (cause|lead|run))\b.{0,60}out.of.memory'
   examples:
   - 'RuntimeError: CUDA error: out of memory'
@@ -328,6 +329,8 @@ rules:
   - 'Error out of memory at line 9 in file /src/csrc/ops.cu'
   - 'Allocation on device 0 would exceed allowed memory. (out of memory)'
   - 'pygpu.gpuarray.GpuArrayException: b''out of memory'''
+  - 'call to cuMemAlloc returned error 2: Out of memory'
+  - 'Kokkos ERROR: Cuda memory space failed to allocate 1.5 GiB (label="x").'
   near_misses: ['CUDA graphs take extra memory. If you are running out of memory, use eager mode.', 'java.lang.OutOfMemoryError: Java heap space']
 
 - id: ram_oom.mappings

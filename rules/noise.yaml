@@ -111,6 +111,7 @@ rules:
   - 'Could not cache non-existence of file|Ignored error while writing commit hash|mkdir -p failed for path \S*matplotlib|Google authentication bearer token failed'
   - '^ALSA lib |^libEGL warning: |XDG_RUNTIME_DIR (not set|is invalid)'
   - 'Unable to find reachable pairing between local and remote interfaces'
+  - 'more process(es have| has) sent help message|Set MCA parameter "\w+_base_help_aggregate'
   unless: '^[\w.]*(Error|Exception): '
   examples:
   - 'n1:71:80 [0] NCCL WARN NET/IB : mlx5_0:1 Got non-fatal async event: GID table change(18)'
@@ -136,6 +137,8 @@ rules:
   - 'ALSA lib confmisc.c:767:(parse_card) cannot find card ''0'''
   - 'libEGL warning: failed to open /dev/dri/card0: Permission denied'
   - '[n1][[7,1],0][btl_tcp_proc.c:266] Unable to find reachable pairing between local and remote interfaces'
+  - '[n1:71] 3 more processes have sent help message help-mpi-btl-openib.txt / error in device init'
+  - '[n1:71] Set MCA parameter "orte_base_help_aggregate" to 0 to see all help / error messages'
   near_misses:
   - 'n1:71:80 [0] NCCL WARN NET/IB : Got async event : port error'
   - 'ImportError: apex was installed without --cuda_ext'

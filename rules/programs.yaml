@@ -311,7 +311,7 @@ rules:
   match: 'Error executing process > ''(?P<part>[^'']+)'
   below: 300
   until: '^Work dir:'
-  keep: '^Process .*(terminated|exceeded|requirement)|^Missing output|(Error|ERROR|error|Exception)\b.*[: ] ?\w|: (command )?not found|No such file|Killed|[Ff]ail(ed)? to|denied|No space|CANCELLED'
+  keep: '^Process .*(terminated|exceeded|requirement)|^Missing output|(Error|ERROR|error|Exception)\b.*[: ] ?\w|: (command )?not found|No such file|Killed|[Ff]ail(ed)? to|denied|No space|CANCELLED|Abort|FATAL|[Ff]atal|^\[E::|[Cc]annot |[Cc]ould not |[Uu]nable to |[Ii]nvalid |Segmentation fault'
   headline: '{part} failed'
   advice: 'Read .command.err in the work directory that is named below the error. Once it is mended, run again with -resume.'
   examples: 'ERROR ~ Error executing process > ''ALIGN (3)'''

@@ -147,6 +147,18 @@ rules:
   - 'srun: forcing job termination'
   near_misses: 'srun: Force Terminated StepId=4812.0'
 
+# Slurm's own copy of the batch script.
+- id: launch.batch_script
+  class: launch
+  fatal: true
+  match: 'execve\(\): \S+/slurm_script: '
+  blame: unknown
+  resubmit: unknown
+  headline: 'Slurm could not execute the batch script'
+  advice: 'Check the script''s #! line. If that is right, the node''s spool folder is at fault: tell the cluster''s staff.'
+  examples: 'slurmstepd: error: execve(): /var/spool/slurmd/job7/slurm_script: No such file or directory'
+  near_misses: 'slurmstepd: error: execve(): solver: No such file or directory'
+
 - id: launch.execve
   class: launch
   fatal: true

@@ -64,6 +64,7 @@ rules:
   match:
   - '(?i)(machine|node|system) (only has|has only) \d+ (gpus?|devices?)|exceeds (the )?(number of )?(available|visible) (gpus|devices)|(device|gpu) (index|id) \d+ is out of range|local.rank \d+ is out of (bounds|range)'
   - '(?i)more (gpus|devices) than (are )?available|(not enough|insufficient) (available )?(gpus|devices)\b|cannot provide a placement group|number of devices \d+ must (equal|be >=) the product'
+  - 'Less than two GPU ids were configured'
   headline: 'more GPUs are used than the job has'
   advice:
   - 'Make the number of processes, devices or parallel parts on a node equal to its visible GPUs.'
@@ -77,6 +78,7 @@ rules:
   - 'RuntimeError: Insufficient devices for this mesh'
   - 'ValueError: Cannot provide a placement group of 4 bundles within 1800 seconds.'
   - 'ValueError: Number of devices 4 must equal the product of mesh_shape (2, 4)'
+  - 'ValueError: Less than two GPU ids were configured and tried to run on multiple GPUs.'
   near_misses: 'ValueError: index 3 is out of range'
 
 - id: gpu_setup.worded
@@ -90,6 +92,7 @@ rules:
   - '(?i)\b(bf16|bfloat16|fp16|fp8|fp4|tf32)\b.{0,30}(not supported|unsupported|requires).{0,30}\b(device|gpus?|hardware|architecture)\b|(requires?|supports?|supported|needs?|no) .{0,50}(compute.capabilit|device capabilit|\bsm_?[<>= ]*\d\d|\b(ampere|hopper|blackwell)\b)|(cuda|rocm) (toolkit|version|runtime) .{0,40}(mismatch|not found|too old|or (newer|higher|later))|could not (detect|find) (the )?(cuda|rocm)\b'
   - '(?i)\bno available devices|\bno (\w+ )?accelerators?\b.{0,40}\b(available|found)|found no \w+ gpu|only (available|supported|works) on (a )?(cuda|gpu)|not available on cpu|(and|requires|needs) a supported (device|gpu)'
   - '(?i)(compiled|built) without (cuda|gpu|rocm|nccl)|\b(cuda|nvidia|amdsmi|gpu) driver.{0,30}(too old|can.?n?.t be loaded|not (found|installed|loaded))|(nvidia|rocm|amd)-smi.{0,20}(not found|failed)|ROCM_HOME|version by CUDA|\bptxas\b|\bNVRTC library|due to hardware/software issue'
+  - '(?i)only (gpu|cuda) devices are supported'
   headline: '{message}'
   advice:
   - '(slurm) If the job asked for no GPU, ask for one (--gpus-per-node=1).'
@@ -127,6 +130,7 @@ rules:
   - 'JaxRuntimeError: NOT_FOUND: Couldn''t find a suitable version of ptxas'
   - 'OSError: Could not find any NVRTC library'
   - 'RuntimeError: Unable to JIT load the op due to hardware/software issue.'
+  - 'ValueError: Only GPU devices are supported for now'
   near_misses: 'ValueError: batch size must be a multiple of the number of GPUs'
 
 - id: device_mismatch.worded
@@ -274,6 +278,7 @@ rules:
   worded: true
   match:
   - '(?i)but this version of \S+ requires|incompatible with \S+ version \d|less than the minimum required version|\w version mismatch!|\w version must be \d[\d.]* or (higher|later|newer)'
+  - '(?i)requires \S+ ?[<>=]=? ?\d.{0,20}\bbut\b|version of \S+ (that )?is (not |in)compatible'
   headline: 'two packages'' versions do not fit'
   advice: 'Install the versions that the message asks for in the job''s environment, and rebuild any package that was compiled against the old ones.'
   examples:
@@ -282,6 +287,8 @@ rules:
   - 'Exception: The kernels have version 0.2, which is less than the minimum required version 0.3.'
   - 'RuntimeError: PyTorch version mismatch! DeepSpeed ops were compiled with another'
   - 'RuntimeError: Torch version must be 2.5 or higher to use symmetric memory.'
+  - 'ValueError: This preset requires Transformers >= 5.0, but 4.51 is installed'
+  - 'ValueError: You have a version of `bitsandbytes` that is not compatible'
   near_misses: 'ValueError: the checkpoint has version 3'
 
 - id: missing_module.worded
@@ -423,7 +430,7 @@ rules:
   - '(?i)\b(fail(ed|s|ure)? to|could ?n.?t|could not|can ?not|can.t|unable to|invalid|illegal|unrecogni[sz]ed|not found|does not exist|aborting|did not converge)\b'
   - '^\[E::\w+\] | at \S+\.p[lm] line \d+'
   - '(?i)exited with (errors|value [1-9])|\bunexpected (end|token|character|eof)|\b(failed|aborted|corrupt(ed)?)[.:!]*$|: \*\*\* \w'
-  - '(?i)\b(fatal|internal|user|input|unexpected|unrecoverable) error\b|\berror (has )?(occurr?ed|detected|termination)|[=*!#]{2} ?(error|abort)|\babnormal(ly)?\b|\b(is|are) not (supported|implemented|allowed)|\bfailed\W+\d*$|::abort'
+  - '(?i)\b(fatal|internal|user|input|unexpected|unrecoverable) error\b|\berror (has )?(occurr?ed|detected|termination)|[=*!#]{2} ?(error|abort)\w*\W+\w|\babnormal(ly)?\b|\b(is|are) not (supported|implemented|allowed)|\bfailed\W+\d*$|::abort'
   unless: '(?i)warn|uninitialized value|\b0 failed|^(job )?(state|status) *:|\bno errors?\b|^(std)?(err|error)( file| log| path|or)? *: +\S+$|see .*for (more )?(details|information)|^[^ ]*\.(c|cc|cpp|f90):\d+:\d+: note'
   examples:
   - '[solver] error: the mesh has no cells'

@@ -40,13 +40,15 @@ std::string Gist(std::string_view line) {
   return gist;
 }
 
-// A rule of an exact class says what an error is. Under any other, the message does.
+// A rule of an exact class, or a launcher's, says what an error is. Under any other, the message
+// does.
 bool IsSameError(const Finding& one, const Finding& other) {
   constexpr size_t kSize = 60;
   const auto gist = [](const Finding& finding) {
     return Gist(finding.text.substr(0, 2 * kSize)).substr(0, kSize);
   };
-  return one.rule == other.rule && (!IsGeneric(one.failure()) || gist(one) == gist(other));
+  return one.rule == other.rule &&
+         (!IsGeneric(one.failure()) || one.role == Role::kWrapper || gist(one) == gist(other));
 }
 
 // One process can print with more labels or fewer.

@@ -125,6 +125,74 @@ TEST(LastWords, CountOnlyIfTheProgramFailedAndSaidThemLast) {
   EXPECT_EQ(ClassOf("No GPU detected, using the CPU\n"), "unknown");
 }
 
+TEST(LastWords, ThatAreAHeadingComeWithTheNextSentence) {
+  const Diagnosis found =
+      Explain("A fatal error stopped the run\nthe mesh has seven holes\nsend us a bug report\n");
+  ASSERT_EQ(found.evidence.size(), 2);
+  EXPECT_EQ(found.evidence[1].text, "the mesh has seven holes");
+}
+
+TEST(LastWords, BeforeAnAbortAreItsReasonOrAtLeastQuoted) {
+  const std::string stack = "#0 0x7f00a1\n#1 0x7f00a2\n#2 0x7f00a3\n#3 0x7f00a4\n#4 0x7f00a5\n";
+  EXPECT_EQ(ClassOf("solver: could not bracket the root\n" + stack, 134), "program_error");
+  const Diagnosis found = Explain("freeing a view within a kernel\nAborted (core dumped)\n", 134);
+  EXPECT_EQ(found.failure, FailureClass::kSegfault);
+  EXPECT_EQ(found.evidence.back().text, "freeing a view within a kernel");
+}
+
+TEST(LastWords, TellOfAChildsSignal) {
+  EXPECT_EQ(ClassOf("== Error == the assembler ended, return value: -9\n"), "oom_killer");
+}
+
+TEST(Workflow, NamesTheRuleThatFailedWithoutAReason) {
+  const std::string start =
+      "rule align:\n    reason: Missing output files: a.bam\n    input: a.fq and its index\n"
+      "Error in rule align:\n    log: align.log (check log file(s) for error details)\n";
+  const std::string end = "Exiting because a job execution failed. Look above for error message\n";
+  for (const int exit_code : {0, 1}) {
+    const Diagnosis found = Explain(start + end, exit_code);
+    EXPECT_EQ(found.failure, FailureClass::kProgramError);
+    EXPECT_EQ(found.headline, "align failed");
+    EXPECT_EQ(found.advice.at(0), "Read its log, align.log.");
+  }
+  const std::string own_job = start + "    external_jobid: 4812\n" + end;
+  EXPECT_EQ(ClassOf(own_job), "unknown");
+  EXPECT_THAT(AdviceFor(own_job), ::testing::HasSubstr("sacct -j 4812"));
+  EXPECT_EQ(ClassOf(start + "Trying to restart job 3.\n", 0), "none");
+}
+
+TEST(ChildProcess, ThatCrashesIsAFailureThoughItsParentSucceeds) {
+  const auto child = [](const std::string& exception) {
+    return "Process Process-1:\nTraceback (most recent call last):\n  File "
+           "\"/usr/lib/python3.12/multiprocessing/process.py\", line 314, in _bootstrap\n    "
+           "self.run()\n" +
+           exception + "\n";
+  };
+  EXPECT_EQ(ClassOf(child("KeyError: 1") + "All done\n", 0), "traceback");
+  EXPECT_THAT(AdviceFor(child("KeyError: 1"), 0), ::testing::HasSubstr("exitcode"));
+  EXPECT_EQ(ClassOf(child("KeyError: 1") + Steps(50), 0), "none");
+  EXPECT_EQ(ClassOf(child("BrokenPipeError: [Errno 32] Broken pipe"), 0), "none");
+}
+
+TEST(LaterCommand, DoesNotExplainAnEarlierOnesError) {
+  EXPECT_EQ(ClassOf("Error in fit(x) : object 'x' not found\nExecution halted\n"
+                    "  cannot open file 'fit.rds': No such file or directory\nExecution halted\n"),
+            "traceback");
+}
+
+TEST(Place, IsNoRankWhereSeveralCalledMpiAbort) {
+  const std::string abort = "application called MPI_Abort(MPI_COMM_WORLD, 1) - process ";
+  EXPECT_EQ(Explain(abort + "3\n").rank, 3);
+  EXPECT_EQ(Explain(abort + "3\n" + abort + "1[cli_1]: aborting\n").rank, std::nullopt);
+}
+
+TEST(Place, IsTaskZeroWhereSrunNamesAnyOther) {
+  EXPECT_EQ(Explain("srun: error: n1: task 0: Segmentation fault\n"
+                    "srun: error: n2: tasks 8-15: Terminated\n")
+                .rank,
+            0);
+}
+
 TEST(Advice, IsForTheProgramThatFailed) {
   using ::testing::HasSubstr;
   using ::testing::Not;
