@@ -13,6 +13,7 @@ rules:
   - 'It was ended by {signal}, and the log does not say why'
   - 'It exited with code {exit_code}, and the log does not say why'
   - 'The log does not say why it failed: {message}'
+  - 'A task on {node} failed, and the log does not say why'
   - 'The log shows no error, and no exit code is known'
   advice:
   - 'Read the last lines, and the error stream if it went to another file.'

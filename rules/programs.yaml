@@ -44,7 +44,7 @@ rules:
   class: program_error
   general: true
   fatal: true
-  match: '^ERROR( on proc \d+)?: (?P<problem>.+) \(\S+\.(cpp|h):\d+\)$'
+  match: '^ERROR( on proc (?P<task>\d+))?: (?P<problem>.+) \(\S+\.(cpp|h):\d+\)$'
   headline: '{problem}'
   examples: 'ERROR: Unknown command: pair_stlye (src/input.cpp:314)'
   near_misses: 'WARNING: No fixes with time integration (src/verlet.cpp:60)'
@@ -340,15 +340,15 @@ rules:
 
 - id: launch.nextflow_task
   class: launch
-  worded: true
-  match: 'Failed to submit process to grid scheduler|Failed to pull (singularity|apptainer) image'
+  role: hint
+  match: 'Failed to submit process to grid scheduler'
   blame: unknown
   resubmit: unknown
-  headline: 'Nextflow could not start a task'
+  headline: 'Nextflow could not submit a task'
   summary: '{message}'
-  advice: 'Check the queue and the cluster options in the configuration, and pull images on a login node first. Then run again with -resume.'
-  examples: ['Failed to submit process to grid scheduler for execution', 'Failed to pull singularity image']
-  near_misses: 'Pulling Singularity image docker://lab/align'
+  advice: 'Check the queue, the resources and the cluster options in the configuration. Then run again with -resume.'
+  examples: 'Failed to submit process to grid scheduler for execution'
+  near_misses: 'Submitted process > ALIGN (3)'
 
 - id: launch.workflow_lock
   class: launch

@@ -351,13 +351,16 @@ rules:
   class: launch
   role: hint
   worded: true
-  match: 'RuntimeEnvSetupError|conda env \S+ not found|^error: Failed to (install|build|prepare distributions|create virtualenv|initialize cache|acquire (\w+ )?lock)'
+  match:
+  - 'RuntimeEnvSetupError|conda env \S+ not found|^error: Failed to (install|build|prepare distributions|create virtualenv|initialize cache|acquire (\w+ )?lock)'
+  - 'Failed to pull (singularity|apptainer) image'
   headline: 'the environment could not be set up'
   advice: 'Set the environment up on a login node first, and check that the compute nodes can read it.'
   examples:
   - 'ray.exceptions.RuntimeEnvSetupError: Failed to set up runtime environment.'
   - 'ValueError: conda env ml not found in conda envs directory.'
   - 'error: Failed to install: torch-2.9.0.whl'
+  - 'Failed to pull singularity image'
   near_misses: 'ValueError: unknown env CartPole'
 
 - id: usage.worded

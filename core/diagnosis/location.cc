@@ -68,10 +68,12 @@ Place PlaceOfFirstExit(const Finding& finding, const LogFacts& log, const Matche
     return &other != run && other.fate == run->fate;
   };
   const bool others_alike = run != nullptr && std::ranges::any_of(log.task_exits, fared_alike);
-  // The first to crash or be killed stands out. The first of many to call MPI_Abort does not.
-  const bool stands_out = exit.failure() == finding.failure() && !IsGeneric(exit.failure());
-  if (Has(exit.text, ": tasks ") ||
-      (log.best_copies > 1 && !stands_out && (run == nullptr || others_alike))) {
+  // Of tasks that ended alike, nothing says which one printed a line that has no label.
+  const bool is_exit_itself = exit.rule == finding.rule && !IsGeneric(exit.failure());
+  const bool one_of_many = run != nullptr
+                               ? others_alike && !is_exit_itself
+                               : log.best_copies > 1 && exit.failure() != finding.failure();
+  if (Has(exit.text, ": tasks ") || one_of_many) {
     return {-1, OnlyNode(log.task_exits)};
   }
   // Task 0 may be the only one.

@@ -40,15 +40,13 @@ std::string Gist(std::string_view line) {
   return gist;
 }
 
-// A rule of an exact class, or a launcher's, says what an error is. Under any other, the message
-// does.
+// A rule of an exact class says what an error is. Under any other, the message does.
 bool IsSameError(const Finding& one, const Finding& other) {
   constexpr size_t kSize = 60;
   const auto gist = [](const Finding& finding) {
     return Gist(finding.text.substr(0, 2 * kSize)).substr(0, kSize);
   };
-  return one.rule == other.rule &&
-         (!IsGeneric(one.failure()) || one.role == Role::kWrapper || gist(one) == gist(other));
+  return one.rule == other.rule && (!IsGeneric(one.failure()) || gist(one) == gist(other));
 }
 
 // One process can print with more labels or fewer.
@@ -124,6 +122,18 @@ bool NamesTask(const Finding& finding, const Matcher& matcher) {
   return values.contains("task") || values.contains("rank");
 }
 
+// As when several ranks call MPI_Abort, each naming itself.
+bool SeveralTasksStopped(const Finding& best, const std::vector<const Finding*>& findings,
+                         const Matcher& matcher) {
+  if (best.failure() != FailureClass::kProgramError || !NamesTask(best, matcher)) return false;
+  std::set<std::string> tasks;
+  for (const Finding* other : findings) {
+    if (other->rule == best.rule) tasks.insert(matcher.Capture(*best.rule, other->text)["task"]);
+  }
+  tasks.erase("");
+  return tasks.size() > 1;
+}
+
 }  // namespace
 
 void Timeline::WatchTraceback() { watch_until_ = activity_ + 2 * kWentOn; }
@@ -139,7 +149,11 @@ void Timeline::AddOrdinaryLine(int activity) {
 }
 
 void Timeline::AddRecovery() {
-  if (watching()) activity_ += 2 * kWentOn;
+  // What is retried after the scheduler's signal is only the cleaning up.
+  const bool is_stopping =
+      !findings_.empty() && (findings_.back().role == Role::kEnding ||
+                             findings_.back().failure() == FailureClass::kCancelled);
+  if (watching() && !is_stopping) activity_ += 2 * kWentOn;
 }
 
 void Timeline::NoteFailure(const Finding& finding) {
@@ -437,6 +451,7 @@ void Timeline::Summarize(LogFacts* facts) const {
   if (strongest == nullptr) return;
 
   Finding best = *MoreSpecific(*strongest, findings);
+  facts->best_is_shared = SeveralTasksStopped(best, findings, rules_.matcher());
   CountCopies(best, findings, facts);
   if (best.traceback.empty() && best.rule != strongest->rule) best.traceback = strongest->traceback;
   best.strength = std::max(best.strength, strongest->strength);

@@ -186,6 +186,21 @@ TEST(Place, IsNoRankWhereSeveralCalledMpiAbort) {
   EXPECT_EQ(Explain(abort + "3\n" + abort + "1[cli_1]: aborting\n").rank, std::nullopt);
 }
 
+TEST(Place, IsNoRankWhereTasksEndedAlikeAfterALineWithNoLabel) {
+  const std::string first =
+      Uncaught("KeyError: 1") + "srun: error: n2: task 1: Exited with exit code 1\n";
+  EXPECT_EQ(Explain(first + "srun: error: n1: task 0: Terminated\n").rank, 1);
+  EXPECT_EQ(Explain(first + "srun: error: n1: task 0: Exited with exit code 1\n").rank,
+            std::nullopt);
+}
+
+TEST(Ending, IsNotUndoneByARetryWhileCleaningUp) {
+  EXPECT_EQ(ClassOf(Uncaught("KeyError: 1") + kTimeLimitLine +
+                        "Failed to remove the cgroup (will retry)\n",
+                    143),
+            "traceback");
+}
+
 TEST(Place, IsTaskZeroWhereSrunNamesAnyOther) {
   EXPECT_EQ(Explain("srun: error: n1: task 0: Segmentation fault\n"
                     "srun: error: n2: tasks 8-15: Terminated\n")
