@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <utility>
 
 namespace gpualert {
@@ -15,13 +16,18 @@ constexpr int kDeepestGroup = 32;
 
 // What is known about the matches of a part of a pattern.
 struct Known {
-  Strings strings = {""};
+  Strings strings = Strings(1);
   bool exact = false;     // a match is one of the strings; otherwise it contains one
   Strings heads;          // of a sequence: a match starts with one of these
   bool any_case = false;  // of a sequence: a (?i) came before the end of `strings`
 };
 
-Known Exactly(std::string text) { return {{std::move(text)}, true}; }
+Known Exactly(std::string text) {
+  Known known;
+  known.strings[0] = std::move(text);
+  known.exact = true;
+  return known;
+}
 
 size_t ShortestLength(const Strings& strings) {
   size_t shortest = kLongEnough;
@@ -44,8 +50,9 @@ void AppendEach(const Strings& tails, Strings* heads) {
     return;
   }
   Strings combined;
+  combined.reserve(heads->size() * tails.size());
   for (const std::string& head : *heads) {
-    for (const std::string& tail : tails) combined.push_back(head + tail);
+    for (const std::string& tail : tails) combined.emplace_back(head).append(tail);
   }
   *heads = std::move(combined);
 }
@@ -73,7 +80,8 @@ class PatternParser {
       branch.is_plain = known.exact && !has_anchor_ && !any_case_;
       branches.push_back(std::move(branch));
     } while (Take("|"));
-    return rest_.empty() ? branches : std::vector<Branch>();
+    if (!rest_.empty()) return {};
+    return branches;
   }
 
  private:
@@ -105,8 +113,8 @@ class PatternParser {
     if (depth > kDeepestGroup) return GiveUp();
     Known all = Sequence(depth);
     while (Take("|")) {
-      const Known next = Sequence(depth);
-      all.strings.insert(all.strings.end(), next.strings.begin(), next.strings.end());
+      Known next = Sequence(depth);
+      std::ranges::move(next.strings, std::back_inserter(all.strings));
       all.exact = all.exact && next.exact;
     }
     return all;
@@ -185,7 +193,8 @@ class PatternParser {
       return GiveUp();
     }
     Known inner = Alternatives(depth + 1);
-    return Take(")") ? inner : GiveUp();
+    if (!Take(")")) return GiveUp();
+    return inner;
   }
 
   Known Escape() {
