@@ -48,6 +48,7 @@ rules:
   match:
   - 'pyxis: (couldn.t start container|failed to import docker image|container start (failed|error)|failed to create container filesystem|container exited too soon|--container-mounts: source path does not)'
   - 'enroot-(mount|nsenter|switchroot): failed to|spank: required plugin \S+ .*init\w*\(\) failed'
+  - 'pyxis: (error: )?a container with name \S+ does not exist'
   below: 20
   until: 'spank|couldn.t start container'
   keep: '(?i)pyxis: {5}.*(error|fail|denied|no such|not )'
@@ -61,6 +62,7 @@ rules:
   - 'slurmstepd: error: pyxis: couldn''t start container'
   - 'enroot-mount: failed to mount: /data at /tmp/enroot/data: No such file or directory'
   - 'slurmstepd: error: spank: required plugin spank_pyxis.so: task_init() failed with rc=-1'
+  - 'slurmstepd: error: pyxis: error: a container with name "pyxis_a" does not exist, and --container-image is not set'
   near_misses: 'slurmstepd: error: spank: required plugin site.so: task_exit() failed with rc=-1'
 
 # Apptainer pads its level to nine columns, and its starter to seven before the colon.

@@ -454,6 +454,7 @@ rules:
   - '(^Error: |^\W{3} )(?P<problem>([Nn]o such (option|command)|Missing (option|argument|command)\b|Invalid value for .|Got unexpected extra argument|Option \S+ requires an argument).*?)( +\W{3})?$'
   - '^\W{3} (?P<problem>(Unrecognized (or misplaced )?(options|arguments):|Required options were not provided|Error parsing -).*?)( +\W{3})?$|^\W{3} For full helptext, run '
   - 'FATAL Flags parsing error|Unknown command line flag|ERROR: (Could not consume arg|The function received no value for the required|Missing required flags|Cannot find key: )'
+  - '^error: (?P<problem>the argument \S+ cannot be used .*)'
   headline: '{problem}'
   examples:
   - 'train.py: error: the following arguments are required: --data'
@@ -465,6 +466,7 @@ rules:
   - 'FATAL Flags parsing error: Unknown command line flag ''lrr'''
   - '│ For full helptext, run train.py --help │'
   - 'ERROR: Could not consume arg: --lrr'
+  - 'error: the argument ''--no-sync'' cannot be used multiple times'
   near_misses: ['model.py:12: error: Incompatible types', 'x Invalid value for ''lr'', using the default']
 
 # Hydra prints these alone, with no traceback, and exits.

@@ -155,7 +155,7 @@ rules:
   fatal: true
   # It crashes on purpose after every error.
   explains: segfault
-  match: '^Error termination via Lnk1e( in \S*/(?P<link>l\d+)\.exe)?|^Error termination in NtrErr'
+  match: '(^|: )Error termination via Lnk1e( in \S*/(?P<link>l\d+)\.exe)?|^Error termination in NtrErr'
   above: 4
   keep: '[a-z]{3,}:? +[A-Za-z]+'
   values: '/(?P<link>l\d+)\.exe'
@@ -164,7 +164,10 @@ rules:
   examples:
   - ' Error termination via Lnk1e in /opt/g16/l101.exe at Sun Mar  1 14:02:11 2026.'
   - ' Error termination in NtrErr:'
-  near_misses: ' Normal termination of Gaussian 16 at Sun Mar  1 14:02:11 2026.'
+  - 'water.log: Error termination via Lnk1e in /opt/g16/l502.exe'
+  near_misses:
+  - ' Normal termination of Gaussian 16 at Sun Mar  1 14:02:11 2026.'
+  - '+ grep ''Error termination via Lnk1e'' water.log'
 
 - id: program_error.gaussian_input
   class: program_error

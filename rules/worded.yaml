@@ -327,6 +327,7 @@ rules:
   - '(?i)errno[ =]+2\b|os error 20?\)|(could ?n.t|can.?n?.t|unable to|failed to) (find|locate) ((\w+ ){0,2}(files?|directory|folder|checkpoint)\b|(\w+:? ){0,3}.?[\w.~-]*/\w)|\bno (\w+ ){0,2}(files?|checkpoints?|images|labels) (was |were )?found (in|at|under):? |not found:? (at:? )?(file://)?.?[.~]*/\w|/\S+ (is missing|doesn.?t exist|cannot be found)'
   - '(?i)(fail(ed)? to|could ?n.t|could not|can ?not|can.t|unable to|error) open(ing)? (\w+ ){0,3}(file|script)\b|\bfile \S+ (not found|does not exist)|^no \S+ found, stopping|cannot find file\b|missing (input|output) files?\b'
   - '(?i)(could ?n.t|could not|can.?n?.t|unable to|failed to) find (any model weights|\S+ file (at|in) |shard at )|files? cannot be found|\b(manifest|metadata|index|config|checkpoint|weights)( file)? (was )?not found (at|in|under) \S*/|invalid repository id or local directory|is not a distributed checkpoint'
+  - 'Could not locate a \w+ index corresponding to'
   unless: '[Ff]or writing|output file\b[^(s]|signature|truncated|https?:|in (the )?checkpoint|[Vv]ariable|[Tt]ensor '
   examples:
   - 'ValueError: Cannot find checkpoint at runs/last.pt'
@@ -345,6 +346,7 @@ rules:
   - 'CheckpointingException: Integrity manifest not found at ckpt/iter_1'
   - 'ValueError: Invalid repository ID or local directory specified: ''models''.'
   - 'CheckpointingException: ckpt is not a distributed checkpoint'
+  - 'Could not locate a HISAT2 index corresponding to basename "ref/mm9"'
   near_misses: ['ValueError: Could not find a format to read the specified file', 'ValueError: cannot find layer conv1']
 
 - id: launch.worded
