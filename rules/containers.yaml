@@ -8,7 +8,7 @@ rules:
   weight: 2
   match:
   - '[Ff]ailed to (create|enter in|join) (\w+ )?namespace|user namespaces? (is |are )?(disabled|not (enabled|supported))|is setuid root or has setcap'
-  - 'failed to find loop device|no loop devices available|failed to register seccomp filter|Command not found: nvidia-container-cli|fuse: (device not found|failed to open /dev/fuse)'
+  - 'failed to find loop device|no loop devices available|failed to register seccomp filter|Command not found: nvidia-container-cli|fusermount3?: mountpoint /dev/fuse|fuse: (device not found|failed to open /dev/fuse)'
   - 'Couldn.t determine user account information|pyxis: couldn.t (join \w+ namespace|execute enroot command)'
   unless: 'WARNING|INFO'
   blame: cluster
@@ -29,6 +29,7 @@ rules:
   - 'fuse: device not found, try ''modprobe fuse'' first'
   - 'FATAL:   Couldn''t determine user account information: user: unknown userid 1234'
   - 'slurmstepd: error: pyxis: couldn''t join mount namespace: Invalid argument'
+  - 'squashfuse_ll exited: fusermount: mountpoint /dev/fuse is not a directory or a regular file'
   near_misses: 'INFO:    User namespace not supported, using setuid'
 
 - id: usage.pyxis
@@ -47,10 +48,11 @@ rules:
   match:
   - 'pyxis: (couldn.t start container|failed to import docker image|container start (failed|error)|failed to create container filesystem|container exited too soon|--container-mounts: source path does not)'
   - 'enroot-(mount|nsenter|switchroot): failed to|spank: required plugin \S+ .*init\w*\(\) failed'
+  - 'pyxis: (error: )?a container with name \S+ does not exist'
   below: 20
   until: 'spank|couldn.t start container'
   keep: '(?i)pyxis: {5}.*(error|fail|denied|no such|not )'
-  values: 'pyxis: {5}(?P<detail>.+)'
+  values: '.*pyxis: {5}(?P<detail>.+)'
   blame: unknown
   resubmit: unknown
   headline: 'the container did not start'
@@ -60,6 +62,7 @@ rules:
   - 'slurmstepd: error: pyxis: couldn''t start container'
   - 'enroot-mount: failed to mount: /data at /tmp/enroot/data: No such file or directory'
   - 'slurmstepd: error: spank: required plugin spank_pyxis.so: task_init() failed with rc=-1'
+  - 'slurmstepd: error: pyxis: error: a container with name "pyxis_a" does not exist, and --container-image is not set'
   near_misses: 'slurmstepd: error: spank: required plugin site.so: task_exit() failed with rc=-1'
 
 # Apptainer pads its level to nine columns, and its starter to seven before the colon.

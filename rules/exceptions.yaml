@@ -117,6 +117,8 @@ rules:
   - 'One of the subprocesses has abruptly died'
   - 'enforce fail at inline_container.*unexpected pos'
   - 'generator raised StopIteration|Worker failed with error |Initialization failed\. Please see the error messages above'
+  - 'RuntimeError: Executor failed\.|RuntimeError: .*process (has )?died unexpectedly'
+  blame: unknown
   resubmit: unknown
   headline: ['{message}', 'a worker failed']
   advice:
@@ -133,6 +135,8 @@ rules:
   - 'Exception: WorkerProc initialization failed due to an exception in a background process.'
   - 'RuntimeError: Worker failed with error ''bad shape'', please check the stack trace above'
   - 'RuntimeError: Initialization failed. Please see the error messages above.'
+  - 'RuntimeError: Executor failed.'
+  - 'RuntimeError: The checkpoint process died unexpectedly.'
   near_misses: 'This DataLoader will create 12 worker processes in total'
 
 - id: runtime_error.shape
@@ -280,12 +284,14 @@ rules:
   - 'Assertion [`''"].*[''"] failed'
   - '\] Check failed: |^Assertion failed: '
   - 'panicked at .*assertion .*failed'
+  - 'Assertion failed in file \S+ at line \d'
   advice: 'The message names the source line and the condition that did not hold.'
   examples:
   - 'solver: grid.c:41: refine: Assertion `n > 0'' failed.'
   - 'F0301 14:02:11.000000 71 blob.cpp:34] Check failed: shape[i] >= 0 (-1 vs. 0)'
   - 'thread ''main'' panicked at ''assertion failed: n > 0'', src/main.rs:2:5'
   - 'Assertion failed: (n > 0), function refine, file grid.c, line 41.'
+  - 'Assertion failed in file src/mpid/socksm.c at line 596: n > 0'
   near_misses: 'Assertions are enabled'
 
 - id: assertion.python

@@ -89,7 +89,7 @@ rules:
 - id: permission.denied
   class: permission
   role: hint
-  match: 'Permission ?[Dd]enied|permission denied|PermissionError|Operation not permitted|Read-only file system|\bEACCES\b|NotWritableError|NoWritable(Envs|Pkgs)DirError|AccessDeniedException|attempt to write a readonly database'
+  match: 'Permission ?[Dd]enied|permission denied|PermissionError|[Oo]peration not permitted|[Rr]ead-only file system|\bEACCES\b|NotWritableError|NoWritable(Envs|Pkgs)DirError|AccessDeniedException|attempt to write a readonly database'
   unless: 'publickey|(?i)NCCL WARN Call to ibv_'
   examples:
   - 'PermissionError: [Errno 13] Permission denied: ''/data'''
@@ -172,6 +172,15 @@ rules:
   advice: 'The program tried to start a command. Load the module that provides {path}, or put it on PATH, in the job; if it is the folder to run in, check that.'
   examples: 'File "/usr/lib/python3.11/subprocess.py", line 9, in _execute_child => FileNotFoundError: [Errno 2] No such file or directory: ''ffmpeg'''
   near_misses: 'File "train.py", line 9, in load => FileNotFoundError: [Errno 2] No such file or directory: ''a.csv'''
+
+- id: file_not_found.hub_repository
+  class: file_not_found
+  role: hint
+  match: 'does not exist on the Hub'
+  headline: 'model not found'
+  advice: *hub_or_folder
+  examples: 'OSError: Repo for model `lab/model` does not exist on the Hub.'
+  near_misses: 'Pushing the model to the Hub'
 
 - id: file_not_found.missing
   class: file_not_found

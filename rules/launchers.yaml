@@ -16,6 +16,7 @@ rules:
   - 'crashed with exit code -9\b|died, exit code: -9\b'
   - 'scheduler died during initialization \(exit code: -9\)|Child process unexpectedly failed with (an )?exit ?code\W9\b|SLURM status is: .OUT_OF_MEMORY'
   - 'Failed core proc\(s\): \{.*: -9\b|died unexpectedly.{0,20}exit code:? -9\b'
+  values: &crashed_rank 'Rank (?P<rank>\d+) crashed with'
   headline: 'killed, probably for using too much memory'
   summary: 'A process was killed by SIGKILL, which usually means that host memory (not the GPU''s) ran out'
   examples:
@@ -53,6 +54,7 @@ rules:
   - '^= +(EXIT CODE: (11|132|135|139)$|KILLED BY SIGNAL: (4|7|11) )'
   - '(crashed with exit code|died, exit code:|initialization \(exit code:) -(4|7|11)\b'
   - 'Failed core proc\(s\): \{.*: -(4|7|11)\b|died unexpectedly.{0,20}exit code:? -(4|7|11)\b'
+  values: *crashed_rank
   summary: 'A process crashed in native code'
   examples:
   - '  exitcode  : -11 (pid: 71)'
@@ -98,6 +100,8 @@ rules:
   - 'process rank (?P<rank>\d+) with PID \d+ on node (?P<node>\S+) exited on signal 6\b'
   - 'is killed by signal: Aborted'
   - '^= +(EXIT CODE: (6|134)$|KILLED BY SIGNAL: 6 )|(crashed with exit code|died, exit code:|terminated with code) -6\b'
+  - 'PE RANK (?P<rank>\d+) exit signal Aborted'
+  values: *crashed_rank
   summary: 'A process aborted, and the log shows no reason'
   examples:
   - '  traceback : Signal 6 (SIGABRT) received by PID 71'
@@ -108,6 +112,7 @@ rules:
   - '  exitcode  : -6 (pid: 71)'
   - '[''python''] exits with return code = -6'
   - '=   KILLED BY SIGNAL: 6 (Aborted)'
+  - '_pmiu_daemon(SIGCHLD): [NID 7] PE RANK 5 exit signal Aborted'
   near_misses: 'failed (exitcode: 6) local_rank: 0'
 
 - id: cancelled.hangup
@@ -176,6 +181,7 @@ rules:
   match:
   - 'has been marked dead because|NodeDiedError|because its node has died|node where this task was running crashed'
   - '(ORTE|PRTE) has lost communication with'
+  - 'This node has bee[nm] marked as dead'
   blame: unknown
   headline: 'lost contact with a node'
   summary: 'The launcher lost contact with a node, which may have gone down, run out of memory or been overloaded'
@@ -186,6 +192,7 @@ rules:
   - 'ray.exceptions.NodeDiedError: Task failed due to the node dying.'
   - 'The actor is dead because its node has died.'
   - 'This can happen if the node where this task was running crashed'
+  - '(raylet) node_manager.cc:170: This node has been marked as dead.'
   near_misses: 'Sending heartbeat to node 3'
 
 # A kill that the program itself announces says nothing about memory.

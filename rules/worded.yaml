@@ -23,7 +23,7 @@ rules:
   examples:
   - 'ValueError: Not enough GPU memory for the index'
   - 'RuntimeError: Failed to allocate 2 GiB on device 0'
-  - 'ValueError: The weights leave no GPU memory for the KV cache'
+  - 'ValueError: There is no free memory for the KV cache'
   - 'RuntimeError: The KV cache pool is too small for one request'
   - 'RuntimeError: Prefill out of memory.'
   - 'RuntimeError: Out of memory. Try to lower your batch size.'
@@ -64,6 +64,7 @@ rules:
   match:
   - '(?i)(machine|node|system) (only has|has only) \d+ (gpus?|devices?)|exceeds (the )?(number of )?(available|visible) (gpus|devices)|(device|gpu) (index|id) \d+ is out of range|local.rank \d+ is out of (bounds|range)'
   - '(?i)more (gpus|devices) than (are )?available|(not enough|insufficient) (available )?(gpus|devices)\b|cannot provide a placement group|number of devices \d+ must (equal|be >=) the product'
+  - 'Less than two GPU ids were configured'
   headline: 'more GPUs are used than the job has'
   advice:
   - 'Make the number of processes, devices or parallel parts on a node equal to its visible GPUs.'
@@ -77,6 +78,7 @@ rules:
   - 'RuntimeError: Insufficient devices for this mesh'
   - 'ValueError: Cannot provide a placement group of 4 bundles within 1800 seconds.'
   - 'ValueError: Number of devices 4 must equal the product of mesh_shape (2, 4)'
+  - 'ValueError: Less than two GPU ids were configured and tried to run on multiple GPUs.'
   near_misses: 'ValueError: index 3 is out of range'
 
 - id: gpu_setup.worded
@@ -90,6 +92,7 @@ rules:
   - '(?i)\b(bf16|bfloat16|fp16|fp8|fp4|tf32)\b.{0,30}(not supported|unsupported|requires).{0,30}\b(device|gpus?|hardware|architecture)\b|(requires?|supports?|supported|needs?|no) .{0,50}(compute.capabilit|device capabilit|\bsm_?[<>= ]*\d\d|\b(ampere|hopper|blackwell)\b)|(cuda|rocm) (toolkit|version|runtime) .{0,40}(mismatch|not found|too old|or (newer|higher|later))|could not (detect|find) (the )?(cuda|rocm)\b'
   - '(?i)\bno available devices|\bno (\w+ )?accelerators?\b.{0,40}\b(available|found)|found no \w+ gpu|only (available|supported|works) on (a )?(cuda|gpu)|not available on cpu|(and|requires|needs) a supported (device|gpu)'
   - '(?i)(compiled|built) without (cuda|gpu|rocm|nccl)|\b(cuda|nvidia|amdsmi|gpu) driver.{0,30}(too old|can.?n?.t be loaded|not (found|installed|loaded))|(nvidia|rocm|amd)-smi.{0,20}(not found|failed)|ROCM_HOME|version by CUDA|\bptxas\b|\bNVRTC library|due to hardware/software issue'
+  - '(?i)only (gpu|cuda) devices are supported'
   headline: '{message}'
   advice:
   - '(slurm) If the job asked for no GPU, ask for one (--gpus-per-node=1).'
@@ -127,6 +130,7 @@ rules:
   - 'JaxRuntimeError: NOT_FOUND: Couldn''t find a suitable version of ptxas'
   - 'OSError: Could not find any NVRTC library'
   - 'RuntimeError: Unable to JIT load the op due to hardware/software issue.'
+  - 'ValueError: Only GPU devices are supported for now'
   near_misses: 'ValueError: batch size must be a multiple of the number of GPUs'
 
 - id: device_mismatch.worded
@@ -186,7 +190,9 @@ rules:
   class: permission
   role: hint
   worded: true
-  match: '(?i)errno[ =]+(13|30)\b|os error (13|30)\)|access is denied|(directory|folder|path|/\S*) is not write?able|(no|not have) (\w+ )?(write|read) (permission|access)'
+  match:
+  - '(?i)errno[ =]+(13|30)\b|os error (13|30)\)|access is denied|(directory|folder|path|/\S*) is not write?able|(no|not have) (\w+ )?(write|read) (permission|access)'
+  - 'Write-protected output files'
   examples:
   - 'ValueError: /out is not writable'
   - 'Error: /scratch/runs is not writable'
@@ -194,6 +200,7 @@ rules:
   - 'Exception: open failed (os error 13)'
   - 'OSError: Access is denied'
   - 'RuntimeError: You do not have write permission for /out'
+  - 'Write-protected output files for rule align:'
   near_misses: 'ValueError: the array is not writable'
 
 - id: rendezvous.worded
@@ -271,6 +278,7 @@ rules:
   worded: true
   match:
   - '(?i)but this version of \S+ requires|incompatible with \S+ version \d|less than the minimum required version|\w version mismatch!|\w version must be \d[\d.]* or (higher|later|newer)'
+  - '(?i)requires \S+ ?[<>=]=? ?\d.{0,20}\bbut\b|version of \S+ (that )?is (not |in)compatible'
   headline: 'two packages'' versions do not fit'
   advice: 'Install the versions that the message asks for in the job''s environment, and rebuild any package that was compiled against the old ones.'
   examples:
@@ -279,6 +287,8 @@ rules:
   - 'Exception: The kernels have version 0.2, which is less than the minimum required version 0.3.'
   - 'RuntimeError: PyTorch version mismatch! DeepSpeed ops were compiled with another'
   - 'RuntimeError: Torch version must be 2.5 or higher to use symmetric memory.'
+  - 'ValueError: This preset requires Transformers >= 5.0, but 4.51 is installed'
+  - 'ValueError: You have a version of `bitsandbytes` that is not compatible'
   near_misses: 'ValueError: the checkpoint has version 3'
 
 - id: missing_module.worded
@@ -314,9 +324,10 @@ rules:
   role: hint
   worded: true
   match:
-  - '(?i)errno[ =]+2\b|os error 2\)|(could ?n.t|can.?n?.t|unable to|failed to) (find|locate) ((\w+ ){0,2}(files?|directory|folder|checkpoint)\b|(\w+:? ){0,3}.?[\w.~-]*/\w)|\bno (\w+ ){0,2}(files?|checkpoints?|images|labels) (was |were )?found (in|at|under) |not found:? (at )?.?[.~]*/\w|/\S+ (is missing|doesn.?t exist|cannot be found)'
-  - '(?i)(fail(ed)? to|could ?n.t|could not|can ?not|can.t|unable to|error) open(ing)? (\w+ ){0,3}(file|script)\b|\bfile \S+ (not found|does not exist)|^no \S+ found, stopping|cannot find file\b|missing (input|output) files?\b|output files are missing'
+  - '(?i)errno[ =]+2\b|os error 20?\)|(could ?n.t|can.?n?.t|unable to|failed to) (find|locate) ((\w+ ){0,2}(files?|directory|folder|checkpoint)\b|(\w+:? ){0,3}.?[\w.~-]*/\w)|\bno (\w+ ){0,2}(files?|checkpoints?|images|labels) (was |were )?found (in|at|under):? |not found:? (at:? )?(file://)?.?[.~]*/\w|/\S+ (is missing|doesn.?t exist|cannot be found)'
+  - '(?i)(fail(ed)? to|could ?n.t|could not|can ?not|can.t|unable to|error) open(ing)? (\w+ ){0,3}(file|script)\b|\bfile \S+ (not found|does not exist)|^no \S+ found, stopping|cannot find file\b|missing (input|output) files?\b'
   - '(?i)(could ?n.t|could not|can.?n?.t|unable to|failed to) find (any model weights|\S+ file (at|in) |shard at )|files? cannot be found|\b(manifest|metadata|index|config|checkpoint|weights)( file)? (was )?not found (at|in|under) \S*/|invalid repository id or local directory|is not a distributed checkpoint'
+  - 'Could not locate a \w+ index corresponding to'
   unless: '[Ff]or writing|output file\b[^(s]|signature|truncated|https?:|in (the )?checkpoint|[Vv]ariable|[Tt]ensor '
   examples:
   - 'ValueError: Cannot find checkpoint at runs/last.pt'
@@ -335,20 +346,23 @@ rules:
   - 'CheckpointingException: Integrity manifest not found at ckpt/iter_1'
   - 'ValueError: Invalid repository ID or local directory specified: ''models''.'
   - 'CheckpointingException: ckpt is not a distributed checkpoint'
-  - 'Job 1 completed successfully, but some output files are missing.'
+  - 'Could not locate a HISAT2 index corresponding to basename "ref/mm9"'
   near_misses: ['ValueError: Could not find a format to read the specified file', 'ValueError: cannot find layer conv1']
 
 - id: launch.worded
   class: launch
   role: hint
   worded: true
-  match: 'RuntimeEnvSetupError|conda env \S+ not found|^error: Failed to (install|build|prepare distributions|create virtualenv)'
+  match:
+  - 'RuntimeEnvSetupError|conda env \S+ not found|^error: Failed to (install|build|prepare distributions|create virtualenv|initialize cache|acquire (\w+ )?lock)'
+  - 'Failed to pull (singularity|apptainer) image'
   headline: 'the environment could not be set up'
   advice: 'Set the environment up on a login node first, and check that the compute nodes can read it.'
   examples:
   - 'ray.exceptions.RuntimeEnvSetupError: Failed to set up runtime environment.'
   - 'ValueError: conda env ml not found in conda envs directory.'
   - 'error: Failed to install: torch-2.9.0.whl'
+  - 'Failed to pull singularity image'
   near_misses: 'ValueError: unknown env CartPole'
 
 - id: usage.worded
@@ -360,6 +374,7 @@ rules:
   - '(?i)(unknown|invalid|unrecogni[sz]ed) command.line (option|argument)s? -'
   - '(?i)(^|[ `])--[a-z][\w-]+\S* (must|cannot|can.t|requires|should|is (only|not|required|incompatible|set but)|and \S+ (cannot|can.t|are))\b|\b(only use one of|do not use|cannot (use|specify|set|combine)|must (specify|set|provide|pass)|need to use .{0,30} to use) `?--[a-z]'
   - '(?i)world.size \(\d+\) is not divisible by|divisible by (the )?(tensor|pipeline).(model.)?parallel.size|user-specified max_model_len \(\d+\) is greater|correct the following DeepSpeed config|unsupported nproc_per_node value'
+  - 'Validation of pipeline parameters failed|Missing required parameter|is not defined in the .(optional-dependencies|dependency-groups). table'
   headline: '{message}'
   advice: 'Change the options or the configuration that the message names; the program''s --help lists what goes together.'
   examples:
@@ -373,7 +388,31 @@ rules:
   - 'ValueError: User-specified max_model_len (9000) is greater than the derived one'
   - 'ValueError: Please correct the following DeepSpeed config values that mismatch'
   - 'ValueError: Unsupported nproc_per_node value: gpus'
+  - 'ERROR ~ Validation of pipeline parameters failed!'
+  - '* Missing required parameter: --reads'
+  - 'error: Extra `gpu` is not defined in the `optional-dependencies` table'
   near_misses: ['TypeError: missing 1 required argument: depth', 'ValueError: unknown field in row 7']
+
+# A pipeline's report on one of its own children.
+- id: oom_killer.child
+  class: oom_killer
+  role: hint
+  weight: 1
+  worded: true
+  match: '(?i)\b(return|exit|err)[ _]?(value|code|status)\W{1,3}(-9|137)\b|(by|with|from) signal:? 9\b'
+  headline: 'killed, probably for using too much memory'
+  summary: 'A child process was killed by SIGKILL, which usually means that host memory ran out: {message}'
+  examples: ['the assembler finished abnormally, OS return value: -9', 'RuntimeError: the solver died from signal 9']
+  near_misses: 'RuntimeError: the solver gave exit code 9'
+
+- id: segfault.child
+  class: segfault
+  role: hint
+  worded: true
+  match: '(?i)\b(return|exit|err)[ _]?(value|code|status)\W{1,3}(-11|139)\b|(by|with|from) signal:? 11\b'
+  summary: 'A child process crashed in native code: {message}'
+  examples: ['the assembler finished abnormally, err code: -11', 'RuntimeError: the solver died from signal 11']
+  near_misses: 'RuntimeError: the build gave error code -11'
 
 - id: assertion.worded
   class: assertion
@@ -396,6 +435,7 @@ rules:
   - '(?i)\b(fail(ed|s|ure)? to|could ?n.?t|could not|can ?not|can.t|unable to|invalid|illegal|unrecogni[sz]ed|not found|does not exist|aborting|did not converge)\b'
   - '^\[E::\w+\] | at \S+\.p[lm] line \d+'
   - '(?i)exited with (errors|value [1-9])|\bunexpected (end|token|character|eof)|\b(failed|aborted|corrupt(ed)?)[.:!]*$|: \*\*\* \w'
+  - '(?i)\b(fatal|internal|user|input|unexpected|unrecoverable) error\b|\berror (has )?(occurr?ed|detected|termination)|[=*!#]{2} ?(error|abort)\w*\W+\w|\babnormal(ly)?\b|\b(is|are) not (supported|implemented|allowed)|\bfailed\W+\d*$|::abort'
   unless: '(?i)warn|uninitialized value|\b0 failed|^(job )?(state|status) *:|\bno errors?\b|^(std)?(err|error)( file| log| path|or)? *: +\S+$|see .*for (more )?(details|information)|^[^ ]*\.(c|cc|cpp|f90):\d+:\d+: note'
   examples:
   - '[solver] error: the mesh has no cells'
@@ -407,4 +447,11 @@ rules:
   - 'gzip: reads.gz: unexpected end of file'
   - 'The line search failed.'
   - 'make: *** No rule to make target ''all''.  Stop.'
+  - 'Stopping after an internal error'
+  - 'An error has occurred in the solver'
+  - '=== Error === the mesh is open'
+  - 'The solver ended abnormally'
+  - 'Periodic meshes are not supported'
+  - 'the line search failed    3'
+  - 'amr::Abort::0::the grid is empty'
   near_misses: ['L2 error: 0.003', 'Warning: could not set the locale', 'Error file: job.err']

@@ -68,13 +68,18 @@ Place PlaceOfFirstExit(const Finding& finding, const LogFacts& log, const Matche
     return &other != run && other.fate == run->fate;
   };
   const bool others_alike = run != nullptr && std::ranges::any_of(log.task_exits, fared_alike);
-  if (Has(exit.text, ": tasks ") || (log.best_copies > 1 && exit.failure() != finding.failure() &&
-                                     (run == nullptr || others_alike))) {
+  // Of tasks that ended alike, nothing says which one printed a line that has no label.
+  const bool is_exit_itself = exit.rule == finding.rule && !IsGeneric(exit.failure());
+  const bool one_of_many = run != nullptr
+                               ? others_alike && !is_exit_itself
+                               : log.best_copies > 1 && exit.failure() != finding.failure();
+  if (Has(exit.text, ": tasks ") || one_of_many) {
     return {-1, OnlyNode(log.task_exits)};
   }
   // Task 0 may be the only one.
+  const auto is_beyond_first = [](const TaskExits& other) { return other.last > 0; };
   const bool is_rank =
-      !log.has_own_ranks && (task > 0 || FindTaskExit(log.task_exits, 1) != nullptr);
+      !log.has_own_ranks && (task > 0 || std::ranges::any_of(log.task_exits, is_beyond_first));
   return {is_rank ? task : NumberIn(values, "rank"), TextIn(values, "node")};
 }
 

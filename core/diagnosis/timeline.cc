@@ -122,6 +122,18 @@ bool NamesTask(const Finding& finding, const Matcher& matcher) {
   return values.contains("task") || values.contains("rank");
 }
 
+// As when several ranks call MPI_Abort, each naming itself.
+bool SeveralTasksStopped(const Finding& best, const std::vector<const Finding*>& findings,
+                         const Matcher& matcher) {
+  if (best.failure() != FailureClass::kProgramError || !NamesTask(best, matcher)) return false;
+  std::set<std::string> tasks;
+  for (const Finding* other : findings) {
+    if (other->rule == best.rule) tasks.insert(matcher.Capture(*best.rule, other->text)["task"]);
+  }
+  tasks.erase("");
+  return tasks.size() > 1;
+}
+
 }  // namespace
 
 void Timeline::WatchTraceback() { watch_until_ = activity_ + 2 * kWentOn; }
@@ -137,7 +149,11 @@ void Timeline::AddOrdinaryLine(int activity) {
 }
 
 void Timeline::AddRecovery() {
-  if (watching()) activity_ += 2 * kWentOn;
+  // What is retried after the scheduler's signal is only the cleaning up.
+  const bool is_stopping =
+      !findings_.empty() && (findings_.back().role == Role::kEnding ||
+                             findings_.back().failure() == FailureClass::kCancelled);
+  if (watching() && !is_stopping) activity_ += 2 * kWentOn;
 }
 
 void Timeline::NoteFailure(const Finding& finding) {
@@ -335,6 +351,11 @@ const Finding* Timeline::MoreSpecific(const Finding& best, const Findings& findi
   }
   const bool is_cause = best.role == Role::kCause;
   for (const Finding* other : findings) {
+    // What comes after R's "Execution halted", say, is another command's.
+    if (is_cause && other->role == Role::kWrapper && other->failure() == best.failure() &&
+        other->speaker == best.speaker && other->first_line > best.last_line) {
+      break;
+    }
     const bool will_do = other->role == Role::kCause || (other->role == Role::kHint && !is_cause);
     if (!will_do || IsGeneric(other->failure())) continue;
     if (other->strength == Strength::kFatal || other->speaker != best.speaker) continue;
@@ -430,6 +451,7 @@ void Timeline::Summarize(LogFacts* facts) const {
   if (strongest == nullptr) return;
 
   Finding best = *MoreSpecific(*strongest, findings);
+  facts->best_is_shared = SeveralTasksStopped(best, findings, rules_.matcher());
   CountCopies(best, findings, facts);
   if (best.traceback.empty() && best.rule != strongest->rule) best.traceback = strongest->traceback;
   best.strength = std::max(best.strength, strongest->strength);
