@@ -19,6 +19,8 @@ plugin_dir = get_option('prefix') / get_option('libdir') / 'slurm'
 config_dir = get_option('prefix') / get_option('sysconfdir') / 'gpualert'
 build_config = configuration_data()
 build_config.set_quoted('GPUALERT_VERSION', meson.project_version())
+build_config.set10('GPUALERT_HAS_PLUGIN', get_option('plugin'))
+build_config.set_quoted('GPUALERT_PREFIX', get_option('prefix') == '/' ? '' : get_option('prefix'))
 build_config.set_quoted('GPUALERT_BIN_DIR', get_option('prefix') / get_option('bindir'))
 build_config.set_quoted('GPUALERT_HELPER_DIR', helper_dir)
 build_config.set_quoted('GPUALERT_PLUGIN_DIR', plugin_dir)
@@ -43,7 +45,9 @@ re2 = dependency('re2').partial_dependency(link_args: true, links: true, include
 fs = import('fs')
 slurm_prefix = get_option('slurm_prefix')
 slurm_rpath = ''
-if slurm_prefix != ''
+if not get_option('plugin')
+  slurm = disabler()  # and with it every target that needs libslurm
+elif slurm_prefix != ''
   foreach folder : ['lib', 'lib64']
     if fs.is_file(slurm_prefix / folder / 'libslurm.so')
       slurm_rpath = slurm_prefix / folder
@@ -70,10 +74,12 @@ endif
 subdir('rules')
 subdir('spank/protocol')
 subdir('core')
-subdir('spank')
-subdir('epilog')
+if get_option('plugin')
+  subdir('spank')
+  subdir('epilog')
+endif
 subdir('cli')
 subdir('packaging')
-if get_option('tests')
+if get_option('tests') and get_option('plugin')
   subdir('tests')
 endif

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "build_config.h"
 #include "cli/command.h"
 #include "cli/commands.h"
 #include "cli/doctor/file_checks.h"
@@ -13,12 +14,15 @@
 #include "cli/doctor/site_checks.h"
 #include "cli/doctor/slurm_checks.h"
 #include "cli/doctor/trial_job.h"
+#include "cli/doctor/user_checks.h"
+#include "cli/orders/reporting_job.h"
 #include "cli/terminal.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/process_files.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/config/mail_defaults.h"
 #include "core/config/trusted_path.h"
 #include "core/delivery/policy.h"
 #include "core/send/deliver.h"
@@ -36,6 +40,7 @@ class Doctor {
   // Prints each check as it is made, since a relay can take long to answer. Returns the exit
   // status.
   int Examine(const std::string& config_path) {
+    if (IsUserOnTheirOwn()) return ExamineWithoutPlugin(config_path);
     ExamineSlurm(config_path);
     Show(CheckSiteFile(site_));
     Show(CheckHelpers());
@@ -54,11 +59,42 @@ class Doctor {
   int ExamineByJob(const std::string& config_path, double patience) {
     if (!HasSlurm()) return Fail({"--job needs Slurm, and there is no usable slurm.conf here"});
     LoadSite(config_path, FindPluginEntries(ReadSlurmSettings().plugstack));
-    FollowTrialJob(site_, caller_, to_, patience, [&](const Check& check) { Show({check}); });
+    FollowTrialJob(site_, caller_, to_, !IsUserOnTheirOwn() || SbatchHasPlugin(), patience,
+                   [&](const Check& check) { Show({check}); });
     return Conclude();
   }
 
  private:
+  // The download has no plugin to check. And where a site has not loaded one, that is no user's
+  // fault.
+  bool IsUserOnTheirOwn() const {
+    if (GPUALERT_HAS_PLUGIN == 0) return true;
+    if (!HasSlurm()) return false;
+    const SlurmSettings slurm = ReadSlurmSettings();
+    return slurm.plugstack.empty() ||
+           (caller_.uid != 0 && FindPluginEntries(slurm.plugstack).empty());
+  }
+
+  int ExamineWithoutPlugin(const std::string& config_path) {
+    site_ = LoadSiteConfig(config_path);
+    const bool has_plugin = HasSlurm() && SbatchHasPlugin();
+    Show({!HasSlurm()
+              ? NoteCheck("slurm", "there is none here; 'gpualert run' and 'explain' need none")
+          : has_plugin
+              ? OkCheck("slurm", "it has the plugin, so 'gpualert sbatch' only adds --gpualert")
+              : OkCheck("slurm",
+                        "it has no plugin, and 'gpualert sbatch' and 'gpualert run' need none")});
+    if (PathExists(site_.path) || !site_.problems.empty()) Show(CheckSiteFile(site_));
+    Show({CheckOwnHelpers()});
+    in_cluster_ = has_plugin;
+    has_slurms_mail_ = HasSlurm() && !has_plugin;
+    if (has_slurms_mail_) Show(CheckReportingJob(LoadUserConfig(caller_, site_)));
+    ExamineAsUser();
+    if (send_test_ && !test_tried_)
+      Show({FaultCheck("test mail", "not sent", "see the lines above")});
+    return Conclude();
+  }
+
   int Conclude() const {
     fmt::print("\n{}.\n", faults_ == 0 ? "No faults" : Count(faults_, "fault"));
     return faults_ == 0 ? 0 : 1;
@@ -147,7 +183,7 @@ class Doctor {
     Show(CheckRuleFiles(site_, user));
     Show({CheckLogDirectory(site_, caller_)});
     for (const Outbox& outbox : ExistingPersonalOutboxes(site_, caller_)) {
-      Show(CheckBacklog(SummarizeQueue(outbox), WallTime()));
+      Show(CheckBacklog(SummarizeQueue(outbox), WallTime(), true));
     }
     const bool out_of_reach = !site_.mail.username.empty() || !site_.mail.sender_host.empty();
     if (in_cluster_ && !user.mail && out_of_reach) {
@@ -156,6 +192,7 @@ class Doctor {
     }
     const SiteConfig own = WithOwnAccount(site_, user);
     if (to_.empty()) to_ = user.to;
+    if (has_slurms_mail_ && EffectiveMailUrl(own.mail).empty()) return Show({NoteSlurmsMail(user)});
     if (ExamineRelay(own.mail, !user.webhooks.empty()) && !site_.policy.shadow) {
       SendTest(own, caller_.name);
     }
@@ -183,6 +220,7 @@ class Doctor {
   std::vector<std::string> to_;
   SiteConfig site_;
   bool in_cluster_ = false;
+  bool has_slurms_mail_ = false;
   bool test_tried_ = false;
   int faults_ = 0;
 };

@@ -7,9 +7,11 @@
 
 #include <memory>
 
+#include "cli/catch_up.h"
 #include "cli/command.h"
 #include "cli/commands.h"
 #include "cli/diagnosis_text.h"
+#include "cli/find_job.h"
 #include "cli/job_lookup.h"
 #include "core/base/file.h"
 #include "core/base/json.h"
@@ -100,18 +102,29 @@ Result<Diagnosis> ExplainFiles(const std::vector<std::string>& paths, const Rule
   return diagnoser.Conclude({.exit_code = exit_code}, {}, {}, candidates);
 }
 
+Result<JobRecord> FindJobToExplain(const std::string& id, const LogPlaces& places) {
+  const Result<AttemptEntry> attempt = FindAttempt(places, id);
+  if (!attempt && attempt.error().system_error != ENOENT) return attempt.error();
+  Result<JobRecord> record = attempt ? LoadAttempt(*attempt) : attempt.error();
+  // The directory holds the job as it was launched; its final state is in its report.
+  const Result<Report> report = attempt ? LoadReport(attempt->directories) : attempt.error();
+  if (record && report) record->job = report->job;
+  // One with neither only stands for a job that a reporting job has yet to read.
+  if (attempt && (!record || report || !record->steps.empty())) return record;
+  std::vector<std::string> notes;
+  Result<JobRecord> foreign = id.starts_with("run-") ? attempt.error() : FindForeignJob(id, &notes);
+  if (!foreign)
+    return Error{fmt::format("there is no file {}, and {}", id, foreign.error().message)};
+  for (const std::string& note : notes) Fail({note});
+  return foreign;
+}
+
 Result<Diagnosis> ExplainJob(const std::string& id, const LogPlaces& places, const RuleSet& rules,
                              double stall_after, std::optional<int> exit_code,
                              std::vector<Candidate>* candidates) {
-  const Result<AttemptEntry> attempt = FindAttempt(places, id);
-  if (!attempt) {
-    return Error{fmt::format("there is no file {}, and {}", id, attempt.error().message)};
-  }
-  Result<JobRecord> record = LoadAttempt(*attempt);
+  Result<JobRecord> record = FindJobToExplain(id, places);
   if (!record) return record.error();
   WarnAbout(record->problems);
-  // The directory holds the job as it was launched; its final state is in its report.
-  if (const Result<Report> report = LoadReport(attempt->directories)) record->job = report->job;
   if (exit_code) record->job.exit_code = exit_code;
   if (record->job.state == JobState::kFailed) CountLinkXids(&record->gpus);
   JobReading reading = ReadJob(rules, *record, FindJobFiles(*record, Search::kTraining));
@@ -156,6 +169,7 @@ int ExplainMain(const Arguments& arguments) {
 
   const SiteConfig site = LoadSiteConfig(config);
   if (!config.empty()) WarnAbout(site.problems);
+  CatchUp(site, Overdue::kMail);
   const UserConfig user = LoadUserConfig(CurrentAccount(), site);
   const RuleSet rules(RuleDirectories(site, user));
   WarnAbout(rules.problems());

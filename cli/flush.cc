@@ -4,9 +4,12 @@
 #include <syslog.h>
 #include <unistd.h>
 
+#include "build_config.h"
 #include "cli/command.h"
 #include "cli/commands.h"
 #include "cli/doctor/file_checks.h"
+#include "cli/orders/order.h"
+#include "cli/own_report.h"
 #include "core/base/file.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
@@ -50,7 +53,8 @@ int FlushOwnOutboxes(const SiteConfig& site, const Account& account, const Deliv
     status |= FlushOutbox(WithOwnAccount(site, user), outbox, options);
   }
   if (empty && say_if_empty) {
-    fmt::print("Nothing waits in your own outbox. Only root can flush the site's.\n");
+    fmt::print("Nothing waits in your own outbox.{}\n",
+               PathExists(site.outbox) ? " Only root can flush the site's." : "");
   }
   return status;
 }
@@ -76,7 +80,6 @@ int FlushSiteOutbox(const SiteConfig& site, const Account& service, DeliveryOpti
     status = FailWith(CheckUnfinishedReports(site));
     if (const Status dropped = BecomeAccount(service); !dropped) return Fail(dropped.error());
   }
-  options.array_is_active = ArrayIsActive;
   options.slurm_user = [] {
     return HasSlurm() ? std::optional<uid_t>(ReadSlurmSettings().slurm_uid) : std::nullopt;
   };
@@ -100,11 +103,18 @@ int FlushMain(const Arguments& arguments) {
 
   const SiteConfig site = LoadSiteConfig(config);
   if (!site.problems.empty()) return Fail({Join(site.problems, "\n")});
-  const DeliveryOptions options{.effort = due ? Effort::kDue : Effort::kAll};
+  const DeliveryOptions options{.effort = due ? Effort::kDue : Effort::kAll,
+                                .array_is_active = ArrayIsActive};
   const Account account = CurrentAccount();
   const Result<Account> service = FindServiceAccount(site.service_user);
-  const bool for_site = account.uid == 0 || (service && service->uid == account.uid);
-  const int status = FlushOwnOutboxes(site, account, options, !for_site && !due);
+  const bool for_site =
+      GPUALERT_HAS_PLUGIN != 0 && (account.uid == 0 || (service && service->uid == account.uid));
+  int status = 0;
+  if (!ListOrders(site.Places(account)).empty()) {
+    OwnReporter reporter(config);
+    for (const std::string& problem : FulfilLeftOrders(&reporter)) status = Fail({problem});
+  }
+  status |= FlushOwnOutboxes(site, account, options, !for_site && !due);
   if (!for_site) return status;
   return status | (service ? FlushSiteOutbox(site, *service, options) : Fail(service.error()));
 }

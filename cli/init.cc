@@ -8,8 +8,10 @@
 #include <functional>
 #include <iostream>
 
+#include "cli/catch_up.h"
 #include "cli/command.h"
 #include "cli/commands.h"
+#include "cli/orders/reporting_job.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/config/settings.h"
@@ -110,7 +112,13 @@ Status AskQuestions(const SiteConfig& site, Answers* answers) {
         return Error{error};
       });
   if (!asked) return asked;
-  fmt::print("Jobs with --gpualert use the site's mail server. 'gpualert run' can use your own.\n");
+  fmt::print(
+      "{}\n",
+      !HasSlurm() ? "'gpualert run' can send through your own mail account."
+      : SbatchHasPlugin()
+          ? "Jobs with --gpualert use the site's mail server. 'gpualert run' can use your own."
+          : "With a mail account you get whole reports. With none, Slurm's own mail brings each "
+            "verdict.");
   const bool gmail = answers->to[0].ends_with("@gmail.com") && EffectiveMailUrl(site.mail).empty();
   asked = Ask("Your SMTP server, as HOST or HOST:PORT",
               !mail->url.empty() ? mail->url
@@ -211,9 +219,8 @@ int OfferTestMail(const SiteConfig& site, const Account& account) {
   if (!user.mail || site.policy.shadow) return 0;
   const Result<std::string> answer = ReadAnswer("Send a test mail now? [Y/n]");
   if (!answer || ToLower(Trim(*answer)).starts_with('n')) return 0;
-  const Document document{
-      "[gpualert] Your mail account works",
-      {Paragraph{"Reports of `gpualert run` on " + HostName() + " will come here."}}};
+  const Document document{"[gpualert] Your mail account works",
+                          {Paragraph{"Reports of gpualert on " + HostName() + " will come here."}}};
   const Status sent = SendTestMail(own.mail, recipients.to, document);
   if (!sent) return Fail({"the test mail was not sent: " + sent.error().message});
   fmt::print("Sent to {}\n", Join(recipients.to, ", "));
@@ -241,6 +248,7 @@ int InitMain(const Arguments& arguments) {
   Answers answers{user.to, user.mail.value_or(MailConfig{.max_size = site.mail.max_size})};
   Status done = AskQuestions(site, &answers);
   if (done) done = SaveAnswers(site, account, answers);
+  if (done) CatchUp(site, Overdue::kMail);
   return done ? OfferTestMail(site, account) : Fail(done.error());
 }
 

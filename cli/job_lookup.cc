@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "cli/catch_up.h"
 #include "cli/command.h"
+#include "cli/job_index.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/config/config.h"
@@ -11,14 +13,30 @@
 
 namespace gpualert {
 
-LogPlaces FindLogPlaces(const std::string& config_path) {
-  const SiteConfig site = LoadSiteConfig(config_path);
+SiteConfig OpenSite(const std::string& config_path) {
+  SiteConfig site = LoadSiteConfig(config_path);
   for (const std::string& problem : site.problems) Fail({problem});
-  return site.Places(CurrentAccount());
+  CatchUp(site);
+  return site;
 }
 
-Result<AttemptEntry> FindOwnAttempt(const std::string& config_path, const std::string& id) {
-  return FindAttempt(FindLogPlaces(config_path), id);
+Result<AttemptEntry> FindJob(const LogPlaces& places, const std::string& job) {
+  Result<AttemptEntry> by_id = FindAttempt(places, job);
+  if (by_id || by_id.error().system_error != ENOENT || job.empty() || ParseInteger(job))
+    return by_id;
+  const JobIndex index(places);
+  for (size_t i = 0; i < index.size(); ++i) {
+    const std::optional<IndexedJob> named = index.At(i);
+    if (!named || index.JobNameOf(*named) != job) continue;
+    if (std::optional<AttemptEntry> attempt = index.Open(*named)) return std::move(*attempt);
+  }
+  return by_id;
+}
+
+std::optional<double> LastWriteTime(const JobInfo& job) {
+  if (!job.end_time) return std::nullopt;
+  return *job.end_time +
+         (job.state == JobState::kCompleted || job.state == JobState::kFailed ? 3 : 60);
 }
 
 Result<JobRecord> LoadAttempt(const AttemptEntry& attempt) {

@@ -5,16 +5,20 @@
 #include <string>
 #include <vector>
 
+#include "core/config/config.h"
 #include "core/job/job_directory.h"
 #include "core/report/report.h"
 
 namespace gpualert {
 
-// Where the caller's job directories are. A fault in the site's file is printed and passed over.
-LogPlaces FindLogPlaces(const std::string& config_path);
+// The site's settings; a fault in them is printed and passed over. It also starts CatchUp().
+SiteConfig OpenSite(const std::string& config_path);
 
-// The caller's attempt with this id, or their latest if `id` is empty.
-Result<AttemptEntry> FindOwnAttempt(const std::string& config_path, const std::string& id);
+// The caller's latest attempt with this id or else this name; the latest of all if `job` is empty.
+Result<AttemptEntry> FindJob(const LogPlaces& places, const std::string& job);
+
+// For JobRecord::written_until. A job that Slurm has signalled goes on for a while after its end.
+std::optional<double> LastWriteTime(const JobInfo& job);
 
 // An attempt's records, to be shown. Where it has no log, as after `watch`, the job's own output
 // files stand in.

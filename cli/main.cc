@@ -24,12 +24,14 @@ struct SubCommand {
 constexpr SubCommand kSubCommands[] = {
     {"explain", "Say why a job failed, from any log or a job id", ExplainMain},
 
-    {"run", "Run a command without Slurm, and report on it", RunMain},
+    {"sbatch", "Submit a batch job, and report on it", nullptr},
+    {"run", "Run a command, in a job or without Slurm, and report on it", RunMain},
     {"list", "List your jobs, their causes and what became of their mail", ListMain},
     {"show", "Print a job's report", ShowMain},
+    {"diff", "Show what has changed since a job last worked", DiffMain},
     {"logs", "Print or follow a job's logs", LogsMain},
     {"stacks", "Show where the ranks of a running job are", StacksMain},
-    {"watch", "Report on a job that was submitted without --gpualert", nullptr},
+    {"watch", "Report on a job that was submitted without gpualert", nullptr},
     {"init", "Set up your address and your own mail account", nullptr},
 
     {"rules", "List, check or test the diagnosis rules", RulesMain},
@@ -48,16 +50,19 @@ void PrintUsage(FILE* stream) {
   }
   fmt::print(stream,
              "\nExamples:\n"
-             "  srun --gpualert python train.py\n"
+             "  gpualert sbatch train.sbatch\n"
              "  gpualert explain slurm-4812.out\n"
              "  gpualert run --to me@example.org -- python train.py\n\n"
              "'gpualert COMMAND --help' describes a command; --version prints the release.\n");
 }
 
 int RunInTools(Arguments arguments) {
-  arguments.insert(arguments.begin(), HelperPath("gpualert-tools"));
+  const bool is_for_site =
+      GPUALERT_HAS_PLUGIN != 0 && (arguments[0] == "doctor" || arguments[0] == "flush");
+  arguments.insert(arguments.begin(),
+                   HelperPath(is_for_site ? "gpualert-site-tools" : "gpualert-tools"));
   execv(arguments[0].c_str(), ArgumentPointers(arguments).data());
-  return Fail(SystemError("cannot run " + arguments[0]));
+  return Fail({SystemError("cannot run " + arguments[0]).message + "; " + kMissingPartRemedy});
 }
 
 int Main(Arguments arguments) {

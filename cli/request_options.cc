@@ -9,6 +9,7 @@ std::vector<Option> RequestOptions::Declare() {
           {"--to", "ADDRESS", "Where to mail the report, in place of your settings", &to},
           {"--on", "EVENTS", "Report only on: " + EventSet::All().ToString(), &on},
           {"--attach", "GLOB", "Also attach these files", &attach},
+          {"--stall-after", "TIME", "Alert after this long without output: 45m, 2h", &stall_after},
           {"--dry-run", "", "Print the report instead of sending it", &dry_run}};
 }
 
@@ -22,6 +23,8 @@ Result<Request> RequestOptions::ToRequest() const {
   if (!attach.empty() && !ParseGlobs(Join(attach, ","), &request.attach, &error)) {
     return Error{"--attach: " + error};
   }
+  if (!stall_after.empty() && !ParseStallAfter(stall_after, &request.stall_after, &error))
+    return Error{"--stall-after: " + error};
   return request;
 }
 

@@ -8,12 +8,13 @@
 
 namespace gpualert {
 
-// The options that `run` and `watch` share.
+// The options that `run`, `sbatch` and `watch` share.
 struct RequestOptions {
   std::string config_path;
   std::vector<std::string> to;
   std::vector<std::string> on;
   std::vector<std::string> attach;
+  std::string stall_after;
   bool dry_run = false;
 
   std::vector<Option> Declare();

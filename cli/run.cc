@@ -1,4 +1,4 @@
-// gpualert run: the same promises without Slurm. This process only logs and waits; all else is
+// gpualert run: the same promises without the plugin. This process only logs and waits; all else is
 // left to a reporter in the background.
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -23,58 +23,16 @@
 namespace gpualert {
 namespace {
 
-// "train.py" for "python -u train.py --epochs 3".
-std::string NameCommand(const Arguments& command) {
-  const std::string program = BaseName(command[0]);
-  const auto script = std::find_if(command.begin() + 1, command.end(), [](const std::string& word) {
-    return word.find(' ') == std::string::npos && !word.starts_with('-') &&
-           (word.ends_with(".py") || word.ends_with(".sh"));
-  });
-  const bool is_script = program.find('.') != std::string::npos && !program.starts_with("python");
-  return is_script || script == command.end() ? program : BaseName(*script);
-}
-
-JobInfo DescribeCommand(const Arguments& command, const Account& account,
-                        std::optional<double> timeout) {
-  JobInfo job;
-  job.start_time = WallTime();
-  job.key = {"local", "run-" + std::to_string(getpid()), static_cast<int64_t>(*job.start_time)};
-  job.under_slurm = false;
-  job.name = NameCommand(command);
-  job.user = account.name;
-  job.uid = account.uid;
-  job.state = JobState::kRunning;
-  job.command = Shorten(ShellJoin(command), 4000);
-  std::error_code ignored;
-  job.work_dir = std::filesystem::current_path(ignored);
-  job.node_list = HostName();
-  job.node_count = 1;
-  job.time_limit = timeout;
-  return job;
-}
-
-StepRecord OnlyStep(const Handover& run) {
-  return {.step = kRunStep,
-          .node = run.job.node_list,
-          .node_list = run.job.node_list,
-          .command = run.job.command,
-          .work_dir = run.job.work_dir,
-          .request = run.request,
-          .start_time = *run.job.start_time,
-          .tasks = {{}},
-          .logs = {{"run.log"}}};
-}
-
 struct Reporter {
   pid_t pid = -1;
   UniqueFd input;
 };
 
-Result<Reporter> StartReporter(bool dry_run) {
+Result<Reporter> StartReporter(const Handover& run) {
   const Arguments arguments = {HelperPath("gpualert-tools"), kReporterCommand};
   int ends[2];
   if (access(arguments[0].c_str(), X_OK) != 0 || pipe2(ends, O_CLOEXEC) != 0) {
-    return SystemError("cannot run " + arguments[0]);
+    return Error{SystemError("cannot run " + arguments[0]).message + "; " + kMissingPartRemedy};
   }
   const UniqueFd their_end(ends[0]);
   UniqueFd input(ends[1]);
@@ -84,11 +42,15 @@ Result<Reporter> StartReporter(bool dry_run) {
     setsid();  // so that neither Ctrl-C nor a closed terminal stops it
     dup2(their_end.get(), STDIN_FILENO);
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    if (!dry_run) dup2(STDOUT_FILENO, STDERR_FILENO);
+    if (!run.dry_run) dup2(STDOUT_FILENO, STDERR_FILENO);
     // Signals that were meant for the command may have come before setsid().
     sigset_t signals;
     sigfillset(&signals);
     for (const timespec now{}; sigtimedwait(&signals, nullptr, &now) > 0;) {
+    }
+    // Slurm sends these to every process of a job.
+    for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2}) {
+      if (run.place.job.under_slurm) signal(number, SIG_IGN);
     }
     sigprocmask(SIG_UNBLOCK, &signals, nullptr);
     execv(pointers[0], pointers.data());
@@ -126,36 +88,55 @@ void ReserveClosedStreams() {
   }
 }
 
-int Run(const Arguments& command, std::optional<double> timeout, Handover run) {
+// Where another reports on the job, this process has nothing to do.
+int Become(Arguments command, std::optional<double> timeout) {
+  if (timeout)
+    command.insert(command.begin(), {"timeout", "--foreground", "--preserve-status",
+                                     "--kill-after=10", fmt::format("{}", *timeout)});
+  return ExecuteCommand(command);
+}
+
+int Run(const Arguments& command, const std::string& name, std::optional<double> timeout,
+        Handover run) {
+  const SiteConfig site = LoadSiteConfig(run.config_path);
+  if (!run.dry_run && LeaveToAnother(site, run.request)) return Become(command, timeout);
   ReserveClosedStreams();
   Supervisor supervisor;
-  const Account account = CurrentAccount();
-  const SiteConfig site = LoadSiteConfig(run.config_path);
   for (const std::string& problem : site.problems) Warn(problem);
-  run.job = DescribeCommand(command, account, timeout);
-  Recorder recorder({.places = site.Places(account),
+  run.config_path = site.path;
+  const LogPlaces places = site.Places(CurrentAccount());
+  run.place = PlaceCommand(command, name, places);
+  JobInfo& job = run.place.job;
+  job.time_limit = timeout;
+  if (job.under_slurm) setenv(kRunVariable, job.key.job_id.c_str(), 1);
+
+  Recorder recorder({.places = places,
                      .limits = site.logs,
                      .pick = DecisiveLinePicker(),
-                     .job = run.job,
-                     .node = run.job.node_list});
-  recorder.Begin(OnlyStep(run));
-  OutputRelay relay(&recorder);
+                     .job = job,
+                     .shape = {.nodes = run.place.ranks, .array_size = job.array_size.value_or(1)},
+                     .node = run.place.node});
+  recorder.Begin(StepOf(run.place, run.request));
+  OutputRelay relay(&recorder, job.under_slurm);
   const Result<pid_t> child = supervisor.Start(command, relay);
   if (!child) return Fail(child.error());
   relay.CloseIntakes();
+
   run.command = *child;
-  const Result<Reporter> reporter = StartReporter(run.dry_run);
-  if (!reporter) Warn(reporter.error().message);
+  const Result<Reporter> reporter = StartReporter(run);
+  if (!reporter) Fail({"there will be no report: " + reporter.error().message});
   if (reporter) WriteAll(reporter->input.get(), EncodeHandover(run));
 
   const CommandEnd end = supervisor.Wait(timeout, &relay);
   supervisor.Release();
   relay.Finish();
-  RecordEnd(end, &run.job, &recorder);
+  RecordEnd(end, &job, &recorder);
   if (const Status closed = recorder.Close(); !closed)
     Warn("the log is cut short: " + closed.error().message);
   if (reporter) WriteAll(reporter->input.get(), EncodeHandover(run));
   if (reporter && run.dry_run) waitpid(reporter->pid, nullptr, 0);
+  // The end of a job's script ends the reporter too.
+  if (reporter && job.under_slurm) WaitForChild(reporter->pid, kReportWait);
   ExitAs(end.wait_status);
 }
 
@@ -164,16 +145,19 @@ int Run(const Arguments& command, std::optional<double> timeout, Handover run) {
 int RunMain(const Arguments& arguments) {
   RequestOptions options;
   std::string timeout_text;
+  std::string name;
   Arguments command;
   CommandLine line{
       "run",
-      "Run a command without Slurm, and mail one report when it ends. Its output, its\n"
-      "terminal, signals and its exit status pass through.",
+      "Run a command, in a Slurm job or without one, and mail one report when it ends. Its\n"
+      "output, its terminal, signals and its exit status pass through.",
       "  gpualert run -- python train.py\n"
       "  gpualert run --to me@example.org --attach 'plots/*.svg' --timeout 12h -- ./train.sh",
       options.Declare()};
   line.options.push_back(
       {"--timeout", "T", "End the command after 90s, 30m, 12h...", &timeout_text});
+  line.options.push_back(
+      {"--name", "NAME", "What to call it, in place of its job's or its script's name", &name});
   line.options.push_back({"COMMAND", "", "The command and its arguments, after --", &command});
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
   if (const auto status = ParseCommandLine(line, {arguments.begin(), dashes})) return *status;
@@ -191,7 +175,7 @@ int RunMain(const Arguments& arguments) {
     return FailUsage(
         {"--timeout: '" + timeout_text + "' is not a duration; write 90s, 30m or 12h"});
   }
-  return Run(command, timeout,
+  return Run(command, name, timeout,
              {.config_path = options.config_path, .request = *request, .dry_run = options.dry_run});
 }
 

@@ -23,9 +23,9 @@ bool HasWatchedStep(const JobRecord& record) {
 }
 
 Result<AttemptEntry> FindRunningAttempt(const LogPlaces& places) {
-  const std::vector<AttemptEntry> attempts = ListAttempts(places);
-  for (auto attempt = attempts.rbegin(); attempt != attempts.rend(); ++attempt) {
-    if (!FindReportDirectory(attempt->directories).empty()) continue;
+  for (const std::string& name : ListAttemptNames(places)) {
+    const std::optional<AttemptEntry> attempt = LoadAttemptEntry(places, name);
+    if (!attempt || !FindReportDirectory(attempt->directories).empty()) continue;
     const Result<JobRecord> record = LoadJobRecord(attempt->directories);
     if (record && HasWatchedStep(*record)) return *attempt;
   }
@@ -74,12 +74,12 @@ int StacksMain(const Arguments& arguments) {
       {ConfigOption(&config_path),
        {"--json", "", "As one JSON object", &json},
        {"--wait", "SECONDS", "How long to wait for a node's answer; 60 by default", &wait},
-       {"JOBID", "", "The job; by default your latest that is running", &id}}};
+       {"JOB", "", "Its id or its name; by default your latest that is running", &id}}};
   if (const auto status = ParseCommandLine(line, arguments)) return *status;
   if (wait.value_or(1) < 1) return FailUsage({"--wait must be at least 1"});
-  const LogPlaces places = FindLogPlaces(config_path);
+  const LogPlaces places = OpenSite(config_path).Places(CurrentAccount());
   const Result<AttemptEntry> attempt =
-      id.empty() ? FindRunningAttempt(places) : FindAttempt(places, id);
+      id.empty() ? FindRunningAttempt(places) : FindJob(places, id);
   if (!attempt) return Fail(attempt.error());
   const Result<Hang> hang = AskForStacks(*attempt, wait ? *wait : kLongestAnswerTime);
   if (!hang) return Fail(hang.error());

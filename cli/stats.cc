@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/catch_up.h"
 #include "cli/command.h"
 #include "cli/commands.h"
 #include "cli/job_lookup.h"
@@ -94,6 +95,7 @@ int StatsMain(const Arguments& arguments) {
 
   const SiteConfig site = LoadSiteConfig(config);
   if (!site.problems.empty()) return Fail({Join(site.problems, "\n")});
+  if (geteuid() != 0) CatchUp(site);
   const Result<std::string> text = FormatStats(site, *window,
                                                json         ? StatsAsJson
                                                : prometheus ? StatsAsPrometheus

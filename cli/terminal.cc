@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,7 +34,18 @@ std::string Styled(Style style, std::string_view text) {
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<size_t>(style)), Printable(text));
 }
 
-void PrintTable(const std::vector<std::string>& header, std::vector<std::vector<Cell>> rows) {
+std::optional<size_t> TerminalWidth() {
+  const char* named = getenv("COLUMNS");
+  if (const int64_t columns = named == nullptr ? 0 : ParseInteger(named).value_or(0); columns > 0)
+    return columns;
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+             ? std::optional<size_t>(size.ws_col)
+             : std::nullopt;
+}
+
+void PrintTable(const std::vector<std::string>& header, std::vector<std::vector<Cell>> rows,
+                const std::vector<Narrowing>& narrowings) {
   rows.emplace(rows.begin());
   for (const std::string& title : header) rows[0].push_back({title, Style::kBold});
   std::vector<size_t> widths(header.size());
@@ -43,9 +55,19 @@ void PrintTable(const std::vector<std::string>& header, std::vector<std::vector<
       widths.at(i) = std::max(widths.at(i), DisplayWidth(row[i].text));
     }
   }
-  for (const std::vector<Cell>& row : rows) {
+  const size_t room = TerminalWidth().value_or(SIZE_MAX - 2) + 2;
+  for (const auto& [column, least] : narrowings) {
+    size_t used = 0;
+    for (const size_t width : widths) used += width == 0 ? 0 : width + 2;
+    if (used <= room) break;
+    size_t& width = widths.at(column);
+    width = least == 0 ? 0 : std::max(std::min(least, width), width - std::min(width, used - room));
+  }
+  for (std::vector<Cell>& row : rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
+      if (widths[i] == 0) continue;
+      if (DisplayWidth(row[i].text) > widths[i]) row[i].text = Shorten(row[i].text, widths[i]);
       line += row[i].style ? Styled(*row[i].style, row[i].text) : row[i].text;
       line.append(widths[i] - DisplayWidth(row[i].text) + 2, ' ');
     }

@@ -17,7 +17,15 @@ struct Cell {
   std::optional<Style> style;
 };
 
-// Prints columns that are as wide as their widest cell.
-void PrintTable(const std::vector<std::string>& header, std::vector<std::vector<Cell>> rows);
+// Of the terminal on standard output, or from $COLUMNS.
+std::optional<size_t> TerminalWidth();
+
+// A column, and the width that it may be cut to; 0 leaves it out.
+using Narrowing = std::pair<size_t, size_t>;
+
+// Prints columns that are as wide as their widest cell. On a terminal it first narrows them, in the
+// order given, until they fit.
+void PrintTable(const std::vector<std::string>& header, std::vector<std::vector<Cell>> rows,
+                const std::vector<Narrowing>& narrowings = {});
 
 }  // namespace gpualert

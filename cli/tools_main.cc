@@ -1,9 +1,13 @@
 // gpualert-tools: the sub-commands that need the mail libraries or Slurm's. gpualert executes it
-// with the sub-command's name as the first argument.
+// with the sub-command's name as the first argument. It asks Slurm through its commands. Where the
+// plugin is built, gpualert-site-tools is the same with libslurm, for what an admin or a timer
+// runs.
 #include <exception>
 
+#include "cli/catch_up.h"
 #include "cli/command.h"
 #include "cli/commands.h"
+#include "cli/orders/reporting_job.h"
 #include "cli/run/handover.h"
 
 namespace gpualert {
@@ -15,9 +19,15 @@ struct Tool {
 };
 
 constexpr Tool kTools[] = {
-    {"doctor", DoctorMain}, {"flush", FlushMain},
-    {"init", InitMain},     {kReporterCommand, ReportRunMain},
-    {"stats", StatsMain},   {"watch", WatchMain},
+    {"doctor", DoctorMain},
+    {"flush", FlushMain},
+    {"init", InitMain},
+    {kReporterCommand, ReportRunMain},
+    {"stats", StatsMain},
+    {"watch", WatchMain},
+    {"sbatch", SbatchMain},
+    {kReportJobCommand, ReportJobMain},
+    {kCatchUpCommand, CatchUpMain},
 };
 
 int ToolsMain(const Arguments& arguments) {

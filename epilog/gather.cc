@@ -107,11 +107,6 @@ std::optional<Gathered> Gather(const Assignment& assignment, SlurmFacts facts,
   return gathered;
 }
 
-bool IsForgotten(const SiteConfig& site, const Submission& submission) {
-  return site.logs.keep == Keep::kFailures && !submission.wishes.flagged &&
-         EventOf(submission.report) == Event::kSuccess;
-}
-
 void HandIn(const Gathered& gathered, const Submission& submission) {
   SendFrame(kPeerFd, FrameKind::kReport, EncodeSubmission(submission));
   const AttemptKey& key = submission.report.job.key;

@@ -19,9 +19,6 @@ struct Gathered {
 // `order` is the body of kCollect. Nothing if the job directory says that another node reports.
 std::optional<Gathered> Gather(const Assignment& assignment, SlurmFacts facts, const Fields& order);
 
-// Whether `logs.keep` says that a job with this report leaves nothing behind.
-bool IsForgotten(const SiteConfig& site, const Submission& submission);
-
 // Gives the poster its report, and then removes what is not to be kept.
 void HandIn(const Gathered& gathered, const Submission& submission);
 

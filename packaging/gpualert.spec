@@ -29,6 +29,7 @@ BuildRequires:  pkgconfig(fmt)
 BuildRequires:  pkgconfig(gmime-3.0)
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libcurl)
+BuildRequires:  pkgconfig(libgit2)
 BuildRequires:  pkgconfig(nlohmann_json) >= 3.9
 BuildRequires:  pkgconfig(re2)
 BuildRequires:  pkgconfig(yaml-cpp)

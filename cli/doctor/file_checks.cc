@@ -144,11 +144,13 @@ Checks CheckRuleFiles(const SiteConfig& site, const UserConfig& user) {
 
 Checks CheckHelpers() {
   Checks checks;
-  for (const std::string name : {"launcher", "epilog", "tools", "logger", "monitor", "settings",
-                                 "examiner", "reporter", "poster", "sender"}) {
+  for (const std::string name :
+       {"launcher", "epilog", "tools", "site-tools", "survey", "logger", "monitor", "settings",
+        "examiner", "reporter", "poster", "sender"}) {
     const std::string path = HelperPath("gpualert-" + name);
     Status usable = CheckInstalledFile(path, S_IXOTH);
-    const bool is_worker = name != "launcher" && name != "epilog" && name != "tools";
+    const bool is_worker =
+        name != "launcher" && name != "epilog" && !name.ends_with("tools") && name != "survey";
     if (usable && is_worker && CheckOpenToAll(path, S_IROTH)) {
       usable = Error{fmt::format(
           "users can read {0}, and so trace it as it starts; run 'chmod 711 {0}'", path)};
@@ -250,7 +252,7 @@ Checks CheckOutboxRoom(const Outbox& outbox) {
                      "make room there, or mend what keeps the waiting mail from being sent")};
 }
 
-Checks CheckBacklog(const QueueSummary& queue, double now) {
+Checks CheckBacklog(const QueueSummary& queue, double now, bool is_own) {
   Checks checks;
   if (queue.waiting > 0) {
     const double age = now - queue.oldest.value_or(now);
@@ -258,7 +260,8 @@ Checks CheckBacklog(const QueueSummary& queue, double now) {
         {age > kStuckAfter ? Check::Level::kFault : Check::Level::kNote, "backlog",
          fmt::format("{} waiting, the oldest for {}{}", Count(queue.waiting, "message"),
                      FormatDuration(age), queue.last_error.empty() ? "" : ": " + queue.last_error),
-         "run 'gpualert flush' on the host that sends, and have a timer do so"});
+         is_own ? "run 'gpualert flush', which says why"
+                : "run 'gpualert flush' on the host that sends, and have a timer do so"});
   }
   if (queue.held > 0) {
     checks.push_back(FaultCheck("backlog",

@@ -32,6 +32,6 @@ Checks CheckUnfinishedReports(const SiteConfig& site);
 // No check unless it is full.
 Checks CheckOutboxRoom(const Outbox& outbox);
 
-Checks CheckBacklog(const QueueSummary& queue, double now);
+Checks CheckBacklog(const QueueSummary& queue, double now, bool is_own = false);
 
 }  // namespace gpualert

@@ -28,7 +28,9 @@ Check CheckRelay(const MailConfig& mail) {
   const std::string url = EffectiveMailUrl(mail);
   if (url.empty()) {
     return FaultCheck("relay", "there is no mail.url and no sendmail, so reports stay on disk",
-                      "set mail.url in the site's file, or run 'gpualert init' for your own");
+                      geteuid() == 0
+                          ? "set mail.url in the site's file, or run 'gpualert init' for your own"
+                          : "run 'gpualert init'");
   }
   if (const Result<std::string> password = ReadMailPassword(mail); !password) {
     return FaultCheck("password", password.error(),

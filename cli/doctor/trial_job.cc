@@ -4,10 +4,12 @@
 
 #include "cli/job_lookup.h"
 #include "core/base/clock.h"
+#include "core/base/file.h"
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/slurm/controller.h"
+#include "spank/protocol/install_path.h"
 
 namespace gpualert {
 namespace {
@@ -18,15 +20,26 @@ constexpr const char* kTrialScript =
 
 class TrialJob {
  public:
-  TrialJob(const SiteConfig& site, const Account& caller, double patience)
-      : site_(site), caller_(caller), patience_(patience) {}
+  TrialJob(const SiteConfig& site, const Account& caller, bool has_plugin, double patience)
+      : site_(site), caller_(caller), has_plugin_(has_plugin), patience_(patience) {}
 
   Check Submit(const std::vector<std::string>& to) {
-    const Result<CommandResult> run =
-        RunCommand({"sbatch", "--parsable", "--job-name=gpualert-doctor", "--time=2",
-                    "--no-requeue", "--output=/dev/null", "--chdir=/", "--gpualert-on=all",
-                    to.empty() ? "--gpualert" : "--gpualert=" + Join(to, ",")},
-                   kTrialScript, 60);
+    std::vector<std::string> line = {"sbatch",
+                                     "--parsable",
+                                     "--job-name=gpualert-doctor",
+                                     "--time=2",
+                                     "--no-requeue",
+                                     "--output=/dev/null",
+                                     "--chdir=/",
+                                     "--gpualert-on=all",
+                                     to.empty() ? "--gpualert" : "--gpualert=" + Join(to, ",")};
+    if (!has_plugin_) {
+      const std::string logs = site_.Places(caller_).usual;
+      static_cast<void>(MakeDirectories(logs));
+      line.insert(line.begin(), HelperPath("gpualert-tools"));
+      line.insert(line.end(), {"--output=" + logs + "/.doctor.out", "--config=" + site_.path});
+    }
+    const Result<CommandResult> run = RunCommand(line, kTrialScript, 60);
     if (!run) return FaultCheck("submission", run.error(), "put sbatch on PATH");
     if (run->exit_code != 0) {
       return FaultCheck("submission", Shorten(ReplaceAll(Trim(run->errors), "\n", " "), 300),
@@ -36,6 +49,9 @@ class TrialJob {
                               "or SBATCH_QOS");
     }
     id_ = run->output.substr(0, run->output.find_first_of(";\n"));
+    if (Has(run->errors, "gpualert: "))
+      return FaultCheck("submission", Error{std::string(Trim(run->errors))},
+                        "see 'gpualert doctor'");
     return OkCheck("submission", fmt::format("job {} of {} is queued", id_, caller_.name));
   }
 
@@ -62,6 +78,10 @@ class TrialJob {
         })) {
       return OkCheck("log", "it is in " + directories_[0]);
     }
+    if (!has_plugin_)
+      return FaultCheck(
+          "report job", "it has not run",
+          "see 'squeue --me'; the nodes must see " + DirName(HelperPath("x")) + " and your home");
     return FaultCheck(
         "log",
         "none can be seen from here; the node has no plugin, 'enable: off' or another log_dir",
@@ -89,6 +109,9 @@ class TrialJob {
              (mail.state != "waiting" || Has(mail.detail, ": "));
     });
     if (mail.state == "sent") return OkCheck("mail", mail.Describe());
+    if (!has_plugin_ && mail.state != "failed")
+      return NoteCheck("mail", "from the node it was " + mail.Describe(),
+                       "look for Slurm's own mail; your next gpualert command sends what waits");
     if (mail.state == "unknown")
       return NoteCheck("mail", mail.detail, "see whether it has arrived");
     return FaultCheck(
@@ -106,11 +129,13 @@ class TrialJob {
   }
 
   std::string OnNode() const {
+    if (!has_plugin_) return "run 'gpualert doctor'";
     return fmt::format("on {}, run 'gpualert doctor' as root and see syslog", job_.node_list);
   }
 
   const SiteConfig& site_;
   const Account& caller_;
+  const bool has_plugin_;
   const double patience_;
   std::string id_;
   JobInfo job_;
@@ -120,9 +145,9 @@ class TrialJob {
 }  // namespace
 
 void FollowTrialJob(const SiteConfig& site, const Account& caller,
-                    const std::vector<std::string>& to, double patience,
+                    const std::vector<std::string>& to, bool has_plugin, double patience,
                     const std::function<void(const Check&)>& show) {
-  TrialJob job(site, caller, patience);
+  TrialJob job(site, caller, has_plugin, patience);
   const auto passes = [&](const Check& check) {
     show(check);
     return check.level != Check::Level::kFault;

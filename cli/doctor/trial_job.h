@@ -12,7 +12,7 @@ namespace gpualert {
 // as it is passed, and at the end the one at which it stopped, if any. Each stage gets `patience`
 // seconds. `to` may be empty.
 void FollowTrialJob(const SiteConfig& site, const Account& caller,
-                    const std::vector<std::string>& to, double patience,
+                    const std::vector<std::string>& to, bool has_plugin, double patience,
                     const std::function<void(const Check&)>& show);
 
 }  // namespace gpualert

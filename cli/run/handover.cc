@@ -4,7 +4,7 @@
 
 namespace gpualert {
 
-GPUALERT_DEFINE_JSON(Handover, config_path, job, request, command, dry_run)
+GPUALERT_DEFINE_JSON(Handover, config_path, place, request, command, dry_run)
 
 std::string EncodeHandover(const Handover& handover) { return DumpJson(handover) + "\n"; }
 

@@ -7,21 +7,23 @@
 
 #include <string>
 
+#include "cli/run/placement.h"
 #include "core/base/result.h"
-#include "core/job/job_info.h"
 
 namespace gpualert {
 
 struct Handover {
   std::string config_path;
-  JobInfo job;
+  Placement place;
   Request request;
   pid_t command = 0;
   bool dry_run = false;
 };
 
 inline constexpr const char* kReporterCommand = "report-run";
-inline constexpr const char* kRunStep = "run";
+
+// In a job, how long `run` waits for its report: well within Slurm's usual KillWait of 30 s.
+inline constexpr double kReportWait = 10;
 
 std::string EncodeHandover(const Handover& handover);  // with its line end
 Result<Handover> DecodeHandover(std::string_view line);

@@ -50,13 +50,13 @@ bool PassOn(int fd, std::string_view bytes) {
 
 }  // namespace
 
-OutputRelay::OutputRelay(Recorder* recorder)
+OutputRelay::OutputRelay(Recorder* recorder, bool files_are_shared)
     : recorder_(recorder), finishing_(eventfd(0, EFD_CLOEXEC)) {
   struct stat earlier {};
   for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) {
     struct stat status {};
     if (fcntl(fd, F_GETFD) != 0 || fstat(fd, &status) != 0) continue;  // not the command's
-    if (S_ISREG(status.st_mode)) {
+    if (S_ISREG(status.st_mode) && !files_are_shared) {
       recorder_->Follow(0, UniqueFd(fcntl(fd, F_DUPFD_CLOEXEC, 3)), status.st_size);
     } else if (!streams_.empty() && status.st_dev == earlier.st_dev &&
                status.st_ino == earlier.st_ino) {

@@ -16,7 +16,9 @@ namespace gpualert {
 
 class OutputRelay {
  public:
-  explicit OutputRelay(Recorder* recorder);
+  // With `files_are_shared`, a regular file is replaced too: a job's output file also has what its
+  // other commands print.
+  OutputRelay(Recorder* recorder, bool files_are_shared);
 
   // In the child, before its exec.
   void ConnectChild() const;

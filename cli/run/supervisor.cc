@@ -32,6 +32,16 @@ void SignalTree(pid_t root, int number) {
 
 }  // namespace
 
+int ExecuteCommand(const std::vector<std::string>& command) {
+  execvp(command[0].c_str(), ArgumentPointers(command).data());
+  // In the command's place, so that the reason is logged like its output.
+  const bool missing = errno == ENOENT;
+  const bool searched = command[0].find('/') == std::string::npos;
+  Fail(missing && searched ? Error{command[0] + ": command not found"}
+                           : SystemError("execve(): " + command[0]));
+  return missing ? 127 : 126;
+}
+
 Supervisor::Supervisor() : original_child_action_(signal(SIGCHLD, SIG_DFL)) {
   sigemptyset(&handled_);
   for (const int number :
@@ -50,13 +60,7 @@ Result<pid_t> Supervisor::Start(const std::vector<std::string>& command, const O
     relay.ConnectChild();
     signal(SIGCHLD, original_child_action_);
     sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
-    execvp(command[0].c_str(), ArgumentPointers(command).data());
-    // In the command's place, so that the reason is logged like its output.
-    const bool missing = errno == ENOENT;
-    const bool searched = command[0].find('/') == std::string::npos;
-    Fail(missing && searched ? Error{command[0] + ": command not found"}
-                             : SystemError("execve(): " + command[0]));
-    return missing ? 127 : 126;
+    return ExecuteCommand(command);
   });
   if (child) child_ = *child;
   return child;

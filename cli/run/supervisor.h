@@ -21,12 +21,14 @@ struct CommandEnd {
   bool interrupted = false;  // it was asked to stop
 };
 
+// Becomes the command. If it cannot be run, it says so and gives 127 or 126, as a shell does.
+int ExecuteCommand(const std::vector<std::string>& command);
+
 class Supervisor {
  public:
   // Make it before any thread: it blocks the signals that it handles.
   Supervisor();
 
-  // A command that cannot be run says so and exits with 127 or 126, as in a shell.
   Result<pid_t> Start(const std::vector<std::string>& command, const OutputRelay& relay);
 
   // After `timeout` seconds, the command and its descendants get SIGTERM, and later SIGKILL.

@@ -16,6 +16,7 @@ namespace gpualert {
 struct AttachRequest {
   std::string work_dir;              // empty: no scan
   std::optional<double> start_time;  // missing: only what `globs` name
+  std::optional<double> end_time;    // if set, what is newer is another job's
   std::vector<std::string> globs;    // the user's, relative to work_dir or absolute
   std::vector<LogSource> logs;       // the most important first
   std::vector<std::string> ignored;  // files and directories to pass over: the log directory

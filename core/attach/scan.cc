@@ -191,6 +191,8 @@ class Scanner {
     const bool fresh = IsFresh(status) || IsFresh(own);
     // Someone else's file in a shared directory is not this job's.
     if (asked == Asked::kNo && (!fresh || own.st_uid != geteuid())) return;
+    if (asked == Asked::kNo && request_.end_time && ModifiedTime(status) > *request_.end_time)
+      return;
     if (asked == Asked::kNo && MatchesDeepGlob(path)) asked = Asked::kByPattern;
     const std::string name = BaseName(path);
     const bool copy = std::count(request_.copies.begin(), request_.copies.end(), path) > 0;
@@ -209,6 +211,7 @@ class Scanner {
     } else {
       if (!parent.checkpoint.empty() || IsCheckpointFile(name))
         file.entry.kind = FileKind::kCheckpoint;
+      file.entry.part_of = parent.checkpoint;
       file.entry.reason = WhyNotAttached(file, asked, link || parent.behind_link);
     }
     if (file.entry.kind == FileKind::kCheckpoint && IsFresh(status))
@@ -268,6 +271,7 @@ class Scanner {
       entry.size = checkpoint_sizes_[entry.path] += *entry.size;
     }
     entry.reason.clear();
+    entry.part_of.clear();
     std::optional<FileEntry>& newest = result_.checkpoint;
     if (newest && newest->path == entry.path)
       entry.modified = std::max(entry.modified, newest->modified);

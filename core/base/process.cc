@@ -77,7 +77,7 @@ std::vector<char*> ArgumentPointers(const std::vector<std::string>& strings) {
 }
 
 Result<CommandResult> RunCommand(const std::vector<std::string>& arguments, std::string_view input,
-                                 double timeout) {
+                                 double timeout, size_t max_output) {
   const std::string what = "cannot run " + arguments.at(0);
   // Files in memory, not pipes: neither side can block on the other.
   UniqueFd streams[3];
@@ -112,8 +112,10 @@ Result<CommandResult> RunCommand(const std::vector<std::string>& arguments, std:
     WaitForChild(pid, 1);
     return Error{arguments[0] + " did not finish in " + FormatDuration(timeout), ETIMEDOUT};
   }
-  const auto text = [](const UniqueFd& stream) {
-    return ReadAt(stream.get(), 0, std::clamp<off_t>(lseek(stream.get(), 0, SEEK_END), 0, 1000000));
+  const auto text = [&](const UniqueFd& stream) {
+    return ReadAt(
+        stream.get(), 0,
+        std::clamp<off_t>(lseek(stream.get(), 0, SEEK_END), 0, static_cast<off_t>(max_output)));
   };
   return CommandResult{ShellExitCode(*status), text(streams[1]), text(streams[2])};
 }

@@ -34,13 +34,13 @@ std::vector<char*> ArgumentPointers(const std::vector<std::string>& strings);
 
 struct CommandResult {
   int exit_code = 0;   // shell-style
-  std::string output;  // the first 1 MB of each
+  std::string output;  // the first `max_output` bytes of each
   std::string errors;
 };
 
 // Runs a program, found on PATH, with no shell and `input` on its standard input. Its process
 // group is killed after `timeout` seconds, which is an Error.
 Result<CommandResult> RunCommand(const std::vector<std::string>& arguments, std::string_view input,
-                                 double timeout);
+                                 double timeout, size_t max_output = 1'000'000);
 
 }  // namespace gpualert

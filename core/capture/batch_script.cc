@@ -10,12 +10,9 @@
 
 namespace gpualert {
 
-UniqueFd ClaimBatchScript(const std::string& script_path, const Variables& variables,
+UniqueFd ClaimBatchScript(const std::string& script, const Variables& variables,
                           const StepRecord& step, const LogPlaces& places, const AttemptKey& key) {
-  const Result<UniqueFd> script = OpenRegularFile(script_path);  // in slurmd's spool, on this node
-  if (!script) return {};
-  const ScriptOutput output =
-      ReadScriptOutput(ReadAt(script->get(), 0, kMaxScriptSize), step.work_dir, variables);
+  const ScriptOutput output = ReadScriptOutput(script, step.work_dir, variables);
   if (output.files.empty() && output.rewrites_output_at == 0) return {};
 
   const int writes = output.rewrites_output_at > 0 ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;

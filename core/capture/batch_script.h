@@ -16,7 +16,7 @@ namespace gpualert {
 //
 // A script that empties its own output file leaves a reader that polls no chance. For such a script
 // only, it returns a descriptor that is readable whenever that file has been written.
-UniqueFd ClaimBatchScript(const std::string& script_path, const Variables& variables,
+UniqueFd ClaimBatchScript(const std::string& script, const Variables& variables,
                           const StepRecord& step, const LogPlaces& places, const AttemptKey& key);
 
 }  // namespace gpualert

@@ -8,7 +8,8 @@
 
 namespace gpualert {
 
-// Describes, attaches and redacts.
+// Describes, attaches and redacts; compares the job with the user's history, and adds it there. For
+// a failure it calls the controller, so link one of the two implementations of core/slurm.
 Submission Collect(const SiteConfig& site, const UserConfig& user, const Account& account,
                    EndedAttempt attempt);
 

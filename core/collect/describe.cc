@@ -79,6 +79,9 @@ Description Describe(const SiteConfig& site, const UserConfig& user, EndedAttemp
   for (const StepRecord& step : ending->record.steps) {
     if (step.request.flagged) ending->request = MergeRequests(ending->request, step.request);
   }
+  // Beside the plugin, `gpualert run` leaves only its options.
+  std::erase_if(ending->record.steps,
+                [](const StepRecord& step) { return step.step == kRunStep && step.tasks.empty(); });
   const Strings copies = UseOutputFiles(ending);
   ForgiveShell(&ending->record, &ending->notes);
   AddNew(DescribeRemovedSteps(ending->record.steps), &ending->notes);
@@ -91,7 +94,7 @@ Description Describe(const SiteConfig& site, const UserConfig& user, EndedAttemp
   JobReading reading = ReadEndedJob(rules, OwnWork(ending->record, ending->request.flagged),
                                     ending->request.flagged);
   std::optional<Hang> hang =
-      ExplainEndByHang(rules, ending->record, user.alerts.stall_after, &reading);
+      ExplainEndByHang(rules, ending->record, StallAfter(ending->request, user), &reading);
   Submission submission{DescribeEnding(*ending, reading), {}, MakeWishes(ending->request, user)};
   Report& report = submission.report;
   report.hang = std::move(hang);
@@ -103,6 +106,11 @@ Description Describe(const SiteConfig& site, const UserConfig& user, EndedAttemp
   }
 
   return {std::move(submission), std::move(redactor), copies, std::move(reading.logs)};
+}
+
+bool IsForgotten(const SiteConfig& site, const Submission& submission) {
+  return site.logs.keep == Keep::kFailures && !submission.wishes.flagged &&
+         EventOf(submission.report) == Event::kSuccess;
 }
 
 void PruneLogs(const SiteConfig& site, const Account& account, const AttemptKey& current,

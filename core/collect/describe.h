@@ -19,6 +19,7 @@ struct EndedAttempt {
   JobRecord record;  // with the final JobInfo; it may have no directory, step or log
   Request request;   // the allocation's; the steps' own are added to it
   std::vector<std::string> notes;
+  bool is_for_digest = false;  // so that nothing need be attached
 };
 
 struct Description {
@@ -31,6 +32,9 @@ struct Description {
 // A batch job that has no log of gpualert's is read from its own output files, which then take that
 // log's place in `ending`.
 Description Describe(const SiteConfig& site, const UserConfig& user, EndedAttempt* ending);
+
+// Whether `logs.keep` says that a job with this report leaves nothing behind.
+bool IsForgotten(const SiteConfig& site, const Submission& submission);
 
 // Applies the site's limits on age and size to the account's job directories, except `current`.
 void PruneLogs(const SiteConfig& site, const Account& account, const AttemptKey& current,

@@ -16,7 +16,9 @@ bool IsShellThatWasLeft(const StepRecord& step) {
 // salloc's shell is usually no step, and then only the name that salloc gives its job shows it.
 bool IsShellJob(const JobRecord& record) {
   const JobInfo& job = record.job;
-  if (!job.under_slurm || !job.stdout_path.empty()) return false;
+  if (!job.under_slurm || !job.stdout_path.empty() ||
+      std::ranges::count(record.steps, kRunStep, &StepRecord::step) > 0)
+    return false;
   return job.name == "interactive" || std::ranges::any_of(record.steps, [](const StepRecord& step) {
            return (step.step == "0" || step.step == "interactive") && IsShellThatWasLeft(step);
          });

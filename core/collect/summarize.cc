@@ -58,7 +58,8 @@ std::vector<StepSummary> SummarizeSteps(const std::vector<StepRecord>& steps) {
   for (auto first = steps.begin(); first != steps.end();) {
     const auto end = std::find_if(first, steps.end(),
                                   [&](const StepRecord& step) { return step.step != first->step; });
-    summaries.push_back(SummarizeStep({first, end}));
+    // A job that no logger saw has a record only for its script's sake.
+    if (!first->tasks.empty()) summaries.push_back(SummarizeStep({first, end}));
     first = end;
   }
   return summaries;

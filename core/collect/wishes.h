@@ -5,6 +5,10 @@
 
 namespace gpualert {
 
+inline double StallAfter(const Request& request, const UserConfig& user) {
+  return request.stall_after ? static_cast<double>(*request.stall_after) : user.alerts.stall_after;
+}
+
 // The job's options on top of its owner's file.
 inline Wishes MakeWishes(const Request& request, const UserConfig& user) {
   return {.flagged = request.flagged,

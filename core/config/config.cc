@@ -92,6 +92,8 @@ KeyTable UserKeys(UserConfig* user, MailConfig* mail, const std::string& home) {
                {"on", EventList(&user->on)},
                {"attach", GlobList(&user->attach)},
                {"content", ContentValue(&user->content)},
+               {"report_job", SbatchOptionList(&user->report_job)},
+               {"slurm_mail", FlagValue(&user->slurm_mail)},
                {"min_runtime", DurationValue(&user->min_runtime)}});
   for (const std::string_view service : kWebhookServices) {
     keys.emplace("webhooks." + std::string(service), WebhookList(&user->webhooks, service));

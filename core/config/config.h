@@ -127,6 +127,8 @@ struct UserConfig {
   std::vector<Webhook> webhooks;
   std::optional<MailConfig> mail;  // the user's own account; never used under Slurm's hooks
 
+  std::vector<std::string> report_job;  // sbatch's options for a reporting job; or "none"
+  bool slurm_mail = true;               // whether Slurm's own mail may stand in for one that waits
   // As above, but a report is still sent, and shows them.
   std::vector<std::string> problems;
 };

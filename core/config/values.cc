@@ -252,6 +252,23 @@ Reader AddressList(Texts* target) { return OptionList(target, ParseAddresses); }
 Reader GlobList(Texts* target) { return OptionList(target, ParseGlobs); }
 Reader EventList(std::optional<EventSet>* target) { return OptionList(target, ParseEvents); }
 
+Reader SbatchOptionList(Texts* target) {
+  return ManyValues([target](const Texts& values) -> Status {
+    const std::string text = Join(values, " ");
+    Texts words;
+    for (const std::string_view word : Split(text, ' ')) {
+      if (!word.empty()) words.emplace_back(word);
+    }
+    if (ToLower(text) == "none") {
+      words = {"none"};
+    } else if (!words.empty() && !words[0].starts_with('-')) {
+      return Error{"must be options for sbatch, such as --partition=cpu, or none"};
+    }
+    *target = words;
+    return {};
+  });
+}
+
 Reader PatternList(Texts* target) {
   return ManyValues([target](const Texts& patterns) -> Status {
     Status status;

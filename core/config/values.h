@@ -42,6 +42,7 @@ Reader HostPatternList(std::vector<std::string>* target);
 Reader AddressList(std::vector<std::string>* target);
 Reader GlobList(std::vector<std::string>* target);
 Reader EventList(std::optional<EventSet>* target);
+Reader SbatchOptionList(std::vector<std::string>* target);  // split at spaces instead
 Reader PatternList(std::vector<std::string>* target);
 Reader WebhookList(std::vector<Webhook>* target, std::string_view service);
 

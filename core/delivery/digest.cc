@@ -7,6 +7,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/render/sections.h"
 
 namespace gpualert {
 
@@ -30,9 +31,12 @@ DigestGroup NewGroup(const Report& report) {
                     .failure = diagnosis.failure,
                     .event = EventOf(report),
                     .requeued = !live && report.job.state == JobState::kRequeued,
+                    .is_unknown = IsOutcomeUnknown(report),
                     .example_job = report.job.DisplayId(),
                     .summary = Shorten(diagnosis.summary, 400)};
   if (group.event == Event::kSuccess) group.title = "succeeded";
+  if (group.is_unknown) group.title = "ended, and Slurm has forgotten how";
+  if (!group.is_unknown) group.history = HistoryText(report);
   if (live) group.title = "while running: " + group.title;
   if (group.requeued && !IsPlannedRequeue(report)) group.title = "requeued: " + group.title;
   for (const Evidence& evidence : diagnosis.evidence) {
@@ -59,7 +63,7 @@ void NoteMetrics(const Report& report, std::vector<BestMetric>* best) {
 }
 
 bool IsFinal(const DigestGroup& group, Event event) {
-  return group.event == event && !group.requeued;
+  return group.event == event && !group.requeued && !group.is_unknown;
 }
 
 int64_t CountFinal(const Digest& digest, Event event) {
@@ -77,24 +81,35 @@ std::vector<DigestGroup> SortedGroups(std::vector<DigestGroup> groups) {
   return groups;
 }
 
+int64_t CountUnknown(const Digest& digest) {
+  int64_t count = 0;
+  for (const DigestGroup& group : digest.groups) count += group.is_unknown ? group.count : 0;
+  return count;
+}
+
 int64_t CountUnreported(const Digest& digest) {
   const int64_t reported = CountFinal(digest, Event::kFail) + CountFinal(digest, Event::kSuccess) +
-                           CountFinal(digest, Event::kCancel);
+                           CountFinal(digest, Event::kCancel) + CountUnknown(digest);
   return std::max(digest.array_size.value_or(0), reported) - reported;
 }
 
-// "4 failed, 496 succeeded".
 std::string DescribeCounts(const Digest& digest) {
   int64_t others = 0;
   for (const DigestGroup& group : digest.groups) others += group.count;
+  const int64_t stopped_short = std::ssize(digest.sweep.StoppedShort());
   std::vector<std::string> counts;
   for (const auto& [event, word] : {std::pair(Event::kFail, "failed"),
                                     {Event::kSuccess, "succeeded"},
                                     {Event::kCancel, "cancelled"}}) {
     const int64_t count = CountFinal(digest, event);
-    if (count > 0) counts.push_back(fmt::format("{} {}", count, word));
+    const int64_t shown = count - (event == Event::kSuccess ? stopped_short : 0);
+    if (shown > 0) counts.push_back(fmt::format("{} {}", shown, word));
     others -= count;
   }
+  if (stopped_short > 0) counts.push_back(fmt::format("{} stopped short", stopped_short));
+  if (CountUnknown(digest) > 0)
+    counts.push_back(fmt::format("{} with an unknown outcome", CountUnknown(digest)));
+  others -= CountUnknown(digest);
   if (CountUnreported(digest) > 0) {
     counts.push_back(fmt::format("{} without a result", CountUnreported(digest)));
   }
@@ -110,6 +125,8 @@ Banner DigestBanner(const Digest& digest) {
       CountFinal(digest, Event::kSuccess) > 0) {
     banner.tone = Tone::kGood;
   }
+  if (CountUnknown(digest) > 0 || !digest.sweep.StoppedShort().empty())
+    banner.tone = Tone::kWarning;
   if (CountFinal(digest, Event::kFail) > 0) banner.tone = Tone::kBad;
   if (digest.array_id.empty()) {
     banner.detail = "over the limit of " + Count(digest.mails_per_hour, "mail") + " an hour";
@@ -130,7 +147,8 @@ void AddRerun(const Digest& digest, bool brief, std::vector<Block>* blocks) {
   if (failed.empty()) return;
   const std::string option = "--array=" + FormatTaskList(failed);
   if (brief && option.size() > 1000) {  // A list that was cut would rerun too few.
-    blocks->push_back(Paragraph{"`gpualert list` shows which tasks failed."});
+    blocks->push_back(
+        Paragraph{"`gpualert show " + digest.array_id + "` says which tasks failed."});
     return;
   }
   blocks->push_back(Paragraph{"To run the failed tasks again, submit the same script with:"});
@@ -140,11 +158,12 @@ void AddRerun(const Digest& digest, bool brief, std::vector<Block>* blocks) {
 void AddGroupDetails(const DigestGroup& group, std::vector<Block>* blocks) {
   if (group.event == Event::kSuccess && group.jobs.empty()) return;
   blocks->push_back(Heading{fmt::format("{} ({})", group.title, group.count)});
-  if (group.event != Event::kSuccess) {
+  if (group.event != Event::kSuccess && !group.is_unknown) {
     if (!group.summary.empty()) {
       blocks->push_back(Paragraph{fmt::format("Job {}: {}", group.example_job, group.summary)});
     }
     if (!group.evidence.empty()) blocks->push_back(Code{group.evidence, Tone::kBad});
+    if (!group.history.empty()) blocks->push_back(Paragraph{group.history});
     if (!group.advice.empty()) blocks->push_back(Paragraph{group.advice});
   }
   std::string members = group.jobs.empty() ? "Tasks: " + Shorten(FormatTaskList(group.tasks), 2000)
@@ -172,7 +191,10 @@ void Digest::Add(const Report& report) {
   }
   if (name.empty()) name = report.job.name;
   group->tasks.push_back(report.job.array_task.value_or(0));
-  if (report.event == "end") NoteMetrics(report, &best);
+  if (report.event != "end") return;
+  NoteMetrics(report, &best);
+  if (!group->requeued) sweep.Add(report, group->is_unknown ? "unknown" : group->title);
+  if (waiting_jobs.empty()) waiting_jobs = report.waiting_jobs;
 }
 
 FailureClass Digest::MainClass() const {
@@ -180,11 +202,15 @@ FailureClass Digest::MainClass() const {
   return CountFinal(*this, Event::kCancel) > 0 ? FailureClass::kCancelled : FailureClass::kNone;
 }
 
+std::string Digest::Counts() const { return DescribeCounts(*this); }
+
 std::string Digest::JobId() const {
   return array_id.empty() && !groups.empty() ? groups[0].example_job : array_id;
 }
 
-Document DigestDocument(const Digest& digest, bool brief) {
+Document DigestDocument(const Digest& digest, Detail detail, const std::string& plot) {
+  constexpr size_t kRowsInMail = 20;
+  const bool brief = detail < Detail::kMail;
   const Banner banner = DigestBanner(digest);
   Document document{
       PrintableLine(fmt::format("[gpualert] {} {}: {}", banner.label, banner.detail, banner.title)),
@@ -194,8 +220,19 @@ Document DigestDocument(const Digest& digest, bool brief) {
   for (const DigestGroup& group : groups) {
     counts.rows.push_back({group.title, std::to_string(group.count)});
   }
-  document.blocks.emplace_back(counts);
+  const size_t rows = brief ? 0 : detail == Detail::kMail ? kRowsInMail : SIZE_MAX;
+  // A table of all tasks has their outcomes too.
+  const bool lists_all = digest.sweep.IsWorthShowing() &&
+                         digest.sweep.tasks.size() <= std::min(rows, kRowsInMail) &&
+                         std::ranges::none_of(groups, [](const DigestGroup& group) {
+                           return group.requeued || group.event > Event::kCancel;
+                         });
+  if (!lists_all) document.blocks.emplace_back(counts);
+  std::ranges::move(SweepBlocks(digest.sweep, rows), std::back_inserter(document.blocks));
+  if (!plot.empty()) document.blocks.emplace_back(Image{plot, "Loss curves of the best tasks"});
   AddRerun(digest, brief, &document.blocks);
+  if (!digest.waiting_jobs.empty())
+    document.blocks.emplace_back(Paragraph{WaitingJobsText(digest.waiting_jobs)});
   Facts best;
   for (const BestMetric& metric : digest.best) {
     best.rows.push_back({"Best " + Shorten(metric.name, 40),
@@ -205,7 +242,8 @@ Document DigestDocument(const Digest& digest, bool brief) {
   if (CountUnreported(digest) > 0) {
     document.blocks.emplace_back(
         Paragraph{Count(CountUnreported(digest), "task") +
-                  " left no result here: cancelled before the start, counted in another digest, or "
+                  " left no result here: " + (detail == Detail::kFull ? "yet to end, " : "") +
+                  "cancelled before the start, counted in another digest, or "
                   "(without --gpualert) done within two seconds."});
   }
   for (const DigestGroup& group : groups) {
@@ -236,8 +274,9 @@ std::string FormatTaskList(std::vector<int64_t> tasks) {
 }
 
 GPUALERT_DEFINE_JSON(DigestGroup, title, failure, event, requeued, count, tasks, jobs, example_job,
-                     summary, evidence, advice)
+                     summary, evidence, advice, is_unknown, history)
 GPUALERT_DEFINE_JSON(BestMetric, name, lower_is_better, value, task)
-GPUALERT_DEFINE_JSON(Digest, array_id, name, array_size, mails_per_hour, groups, best)
+GPUALERT_DEFINE_JSON(Digest, array_id, name, array_size, mails_per_hour, groups, best, sweep,
+                     waiting_jobs, may_attach)
 
 }  // namespace gpualert

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "core/base/json_fwd.h"
-#include "core/render/document.h"
+#include "core/delivery/sweep.h"
+#include "core/render/report_document.h"
 #include "core/report/report.h"
 
 namespace gpualert {
@@ -18,6 +19,7 @@ struct DigestGroup {
   FailureClass failure = FailureClass::kUnknown;
   Event event = Event::kFail;
   bool requeued = false;
+  bool is_unknown = false;  // see IsOutcomeUnknown()
   int64_t count = 0;
   std::vector<int64_t> tasks;     // in an array's digest
   std::vector<std::string> jobs;  // in any other: "llama-ft (4812)"
@@ -25,6 +27,7 @@ struct DigestGroup {
   std::string summary;
   std::vector<std::string> evidence;
   std::string advice;
+  std::string history;
 };
 
 struct BestMetric {
@@ -41,19 +44,27 @@ struct Digest {
   int mails_per_hour = 0;
   std::vector<DigestGroup> groups;
   std::vector<BestMetric> best;
+  Sweep sweep;
+  std::vector<WaitingJob> waiting_jobs;
+  bool may_attach = false;  // by the content level
 
-  // Takes constant time and, but for the job's id, no more memory as reports are added.
+  // Beyond Sweep::kMaxTasks, it keeps only each job's id.
   void Add(const Report& report);
 
   // The commonest cause of failure, else cancelled if any was, else none.
   FailureClass MainClass() const;
 
+  // "4 failed, 496 succeeded".
+  std::string Counts() const;
+
   // The array's id, or else that of the first job.
   std::string JobId() const;
 };
 
-// `brief` leaves out the examples and the long lists, for a relay that found it too large.
-Document DigestDocument(const Digest& digest, bool brief = false);
+// kShort leaves out the examples and the long lists, for a relay that found it too large.
+// `plot` is from DrawLossPlot().
+Document DigestDocument(const Digest& digest, Detail detail = Detail::kMail,
+                        const std::string& plot = "");
 
 // As --array takes them: "1-4,10,20".
 std::string FormatTaskList(std::vector<int64_t> tasks);

@@ -76,6 +76,7 @@ Result<std::vector<std::string>> QueueDigest(const SiteConfig& site, const Outbo
     wanted = true;
     dispatch.job = item->report.job;
     dispatch.wishes = item->wishes;
+    digest.may_attach = EffectiveContent(site, item->wishes) >= ContentLevel::kLogs;
   });
   if (!read) return read.error();
   if (!wanted) {
@@ -112,6 +113,12 @@ Result<Batch> JoinArrayBatch(const Outbox& outbox, const JobInfo& job) {
   return open;
 }
 
+Result<Batch> OpenBatchOfEndedArray(const Outbox& outbox, const JobInfo& job) {
+  Result<Batch> batch = JoinArrayBatch(outbox, job);
+  if (batch) IsFirstInBatch(outbox, *batch, std::string(EventName(Event::kFail)), "none");
+  return batch;
+}
+
 Batch ExcessBatch(const Submission& submission) {
   const JobInfo& job = submission.report.job;
   std::string audience = Join(submission.wishes.to, ",") + " " + job.mail_user;
@@ -129,7 +136,17 @@ Status FoldIntoBatch(const Outbox& outbox, const Batch& batch, const std::string
   slim.report.job = report.job;
   slim.report.diagnosis = report.diagnosis;
   slim.report.diagnosis.context.clear();
-  slim.report.progress.metrics = report.progress.metrics;
+  slim.report.time = report.time;
+  slim.report.progress = report.progress;
+  slim.report.progress.curves.resize(std::min<size_t>(report.progress.curves.size(), 1));
+  for (Curve& curve : slim.report.progress.curves) {  // An array may have thousands.
+    const size_t every = curve.points.size() / 64 + 1;
+    size_t index = 0;
+    std::erase_if(curve.points, [&](const CurvePoint&) { return index++ % every != 0; });
+  }
+  slim.report.ran_with.parameters = report.ran_with.parameters;
+  slim.report.history = report.history;
+  slim.report.waiting_jobs = report.waiting_jobs;
   return AddToBatch(outbox, batch, item, EncodeSubmission(slim));
 }
 

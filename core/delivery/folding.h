@@ -14,6 +14,10 @@ namespace gpualert {
 // Opens or joins the batch of the job's array.
 Result<Batch> JoinArrayBatch(const Outbox& outbox, const JobInfo& job);
 
+// The same, for an array whose tasks are all about to be posted. Its first failure is then not
+// mailed by itself, as it would come no sooner than the digest.
+Result<Batch> OpenBatchOfEndedArray(const Outbox& outbox, const JobInfo& job);
+
 // For what its owner's rate limit holds back. Reports for different recipients are kept apart.
 Batch ExcessBatch(const Submission& submission);
 

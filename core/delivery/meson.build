@@ -11,5 +11,6 @@ delivery_lib = static_library('delivery',
   'post.cc',
   'recipients.cc',
   'stats.cc',
+  'sweep.cc',
   dependencies: delivery_deps)
 core_delivery = declare_dependency(link_with: delivery_lib, dependencies: delivery_deps)

@@ -23,6 +23,9 @@ using ArrayLookup =
 struct DeliveryOptions {
   std::vector<std::string> first;  // from Post()
   Effort effort = Effort::kHelper;
+  // False where another host may do better, as a login node may for a compute node. What cannot be
+  // sent is then due again at once.
+  bool backs_off = true;
   ArrayLookup array_is_active;  // without it, an array ends only when all its tasks have reported
   SlurmUserLookup slurm_user;   // without it, SlurmUser's delayed reports stay where they are
 

@@ -75,8 +75,9 @@ class Posting {
       unwanted = kNoWayToMail;
     }
     if (unwanted) SetStatus(DeliveryState::kNotSent, *unwanted);
-    // `watch` follows one task, and would wait for the others in vain.
-    if (IsArrayTask(report_.job) && !outbox_.personal) return AcceptArrayTask(!unwanted);
+    // `watch` of one task knows no size, and would wait for the others in vain.
+    if (IsArrayTask(report_.job) && (!outbox_.personal || report_.job.array_size))
+      return AcceptArrayTask(!unwanted);
     if (!unwanted) {
       if (Status kept = SendOrFold(); !kept) return kept;
     }

@@ -80,6 +80,21 @@ void SortSteps(std::vector<StepRecord>* steps) {
             [&](const StepRecord& a, const StepRecord& b) { return order(a) < order(b); });
 }
 
+// The time, the id and the restart, from "cluster-4812-20260301T140211-r0". Of two numbers the
+// longer is the greater. AttemptKey::FromName() would take too long for tens of thousands.
+using NameOrder = std::tuple<std::string_view, size_t, std::string_view, size_t, std::string_view>;
+
+NameOrder OrderOfName(std::string_view name) {
+  const auto pop = [&] {
+    const std::string_view last = name.substr(name.rfind('-') + 1);
+    name.remove_suffix(std::min(last.size() + 1, name.size()));
+    return last;
+  };
+  const std::string_view restart = pop();
+  const std::string_view time = pop();
+  return {time, name.size(), name, restart.size(), restart};
+}
+
 void FindLogs(JobRecord* record) {
   for (const StepRecord& step : record->steps) {
     for (const LogRecord& log : step.logs) {
@@ -144,7 +159,8 @@ std::string GpuRecordsPath(const std::string& directory, const std::string& node
 }
 
 Status SaveStepRecord(const std::string& directory, const StepRecord& step) {
-  return WriteFileAtomically(StepRecordPath(directory, step.step, step.node),
+  const std::string part = step.part ? fmt::format("+{}", *step.part) : "";
+  return WriteFileAtomically(StepRecordPath(directory, step.step, step.node + part),
                              DumpJson(step, 1) + "\n");
 }
 
@@ -211,45 +227,65 @@ Result<JobRecord> LoadJobRecord(const std::vector<std::string>& directories, Rec
   return record;
 }
 
+std::vector<std::string> ListAttemptNames(const LogPlaces& places) {
+  std::vector<std::string> names;
+  for (const std::string& place : places.InUse())
+    std::ranges::move(ListDirectory(place), std::back_inserter(names));
+  std::vector<std::pair<NameOrder, const std::string*>> order;
+  order.reserve(names.size());
+  for (const std::string& name : names) order.emplace_back(OrderOfName(name), &name);
+  std::ranges::sort(order, [](const auto& a, const auto& b) { return b.first < a.first; });
+  std::vector<std::string> sorted;
+  for (const auto& [ignored, name] : order) {
+    if (sorted.empty() || sorted.back() != *name) sorted.push_back(*name);
+  }
+  return sorted;
+}
+
+std::optional<AttemptEntry> LoadAttemptEntry(const LogPlaces& places, const std::string& name) {
+  std::vector<std::string> directories = places.InUse();
+  for (std::string& directory : directories) directory += "/" + name;
+  std::erase_if(directories, [](const std::string& path) { return !PathExists(path); });
+  Result<JobInfo> job = LoadJobFile(directories);
+  if (job) return AttemptEntry{std::move(directories), std::move(*job)};
+  const std::optional<AttemptKey> key = AttemptKey::FromName(name);
+  // One that a logger has only begun, or began as its disk stalled, has no log and hides nothing.
+  const auto has_logs = [](const std::string& path) {
+    return !ListDirectory(path + "/logs").empty() || PathExists(path + "/report.json");
+  };
+  if (!key || (job.error().system_error == ENOENT && std::ranges::none_of(directories, has_logs)))
+    return std::nullopt;
+  return AttemptEntry{
+      std::move(directories), {.key = *key, .start_time = key->submitted}, job.error().message};
+}
+
 std::vector<AttemptEntry> ListAttempts(const LogPlaces& places) {
-  std::map<std::string, std::vector<std::string>> found;
-  for (const std::string& place : places.InUse()) {
-    for (const std::string& name : ListDirectory(place)) found[name].push_back(place + "/" + name);
-  }
   std::vector<AttemptEntry> attempts;
-  for (auto& [name, directories] : found) {
-    if (Result<JobInfo> job = LoadJobFile(directories)) {
-      attempts.push_back({std::move(directories), std::move(*job)});
-    } else if (const std::optional<AttemptKey> key = AttemptKey::FromName(name)) {
-      // One that a logger has only begun, or began as its disk stalled, has no log and hides
-      // nothing.
-      const auto has_logs = [](const std::string& path) {
-        return !ListDirectory(path + "/logs").empty() || PathExists(path + "/report.json");
-      };
-      if (job.error().system_error == ENOENT && std::ranges::none_of(directories, has_logs))
-        continue;
-      attempts.push_back({std::move(directories),
-                          {.key = *key, .start_time = key->submitted},
-                          job.error().message});
-    }
+  for (const std::string& name : ListAttemptNames(places)) {
+    if (std::optional<AttemptEntry> attempt = LoadAttemptEntry(places, name))
+      attempts.push_back(std::move(*attempt));
   }
-  std::stable_sort(attempts.begin(), attempts.end(), [](const auto& a, const auto& b) {
-    return a.job.start_time < b.job.start_time;
-  });
+  std::ranges::reverse(attempts);
   return attempts;
 }
 
 Result<AttemptEntry> FindAttempt(const LogPlaces& places, std::string_view id) {
-  const std::vector<AttemptEntry> attempts = ListAttempts(places);
-  const auto found = std::find_if(attempts.rbegin(), attempts.rend(), [&](const auto& attempt) {
-    return id.empty() || attempt.job.key.job_id == id || attempt.job.DisplayId() == id;
-  });
-  if (found != attempts.rend() && !found->damage.empty())
-    return Error{found->damage + "; its other files are as they were"};
-  if (found != attempts.rend()) return *found;
+  // A name has Slurm's own number. Only job.json says which task of an array that is.
+  const std::string in_name = id.empty() || Has(id, "_") ? "" : fmt::format("-{}-", id);
+  for (const std::string& name : ListAttemptNames(places)) {
+    if (!in_name.empty() && !Has(name, in_name)) continue;
+    const std::optional<AttemptEntry> found = LoadAttemptEntry(places, name);
+    if (!found || !(id.empty() || found->job.key.job_id == id || found->job.DisplayId() == id))
+      continue;
+    if (!found->damage.empty()) return Error{found->damage + "; its other files are as they were"};
+    return *found;
+  }
   const std::string& place = places.usual;
   if (id.empty()) {
-    return Error{fmt::format("no job in {} yet; start one with srun --gpualert", place), ENOENT};
+    return Error{
+        fmt::format("no job in {} yet; start one with 'gpualert sbatch' or 'srun --gpualert'",
+                    place),
+        ENOENT};
   }
   return Error{fmt::format("no job {} in {}; 'gpualert list' shows the jobs there",
                            PrintableLine(id), place),

@@ -8,6 +8,7 @@
 //   stacks/                  where the ranks of a silent job are; see core/hang/store.h
 //   alerts/NAME.json         AlertRecord
 //   files/NAME.json          where the job's own logs and metrics are; see core/logs/own_file.h
+//   inventory.json           what the job ran with; see core/inventory/inventory.h
 //   live/                    how the watchers of a running job share their work
 //   report.{json,txt,html}   the final report
 //   reporter                 a link whose target names the node that reports
@@ -62,6 +63,8 @@ struct JobRecord {
   std::vector<PortRecord> ports;
   std::vector<AlertRecord> alerts;
   std::vector<std::string> problems;  // files that could not be read
+  // For a report that is made some time after the end: a file that changed later is not the job's.
+  std::optional<double> written_until;
 };
 
 // Those of `directories` that exist and belong to the caller. An attempt's name can be guessed, and
@@ -106,6 +109,12 @@ struct AttemptEntry {
   JobInfo job;         // as known at launch; if it is damaged, what its name says
   std::string damage;  // why it cannot be read
 };
+
+// The names of an account's job directories, the latest to be submitted first. It opens none.
+std::vector<std::string> ListAttemptNames(const LogPlaces& places);
+
+// Nothing for a name that is no attempt's, or one that a logger has only begun.
+std::optional<AttemptEntry> LoadAttemptEntry(const LogPlaces& places, const std::string& name);
 
 // Every attempt of an account, oldest first.
 std::vector<AttemptEntry> ListAttempts(const LogPlaces& places);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <ctime>
 
+#include "core/base/clock.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 
@@ -62,6 +63,37 @@ std::string JobInfo::DisplayId() const {
 std::optional<double> JobInfo::Elapsed() const {
   if (!start_time || !end_time) return std::nullopt;
   return std::max(0.0, *end_time - *start_time);
+}
+
+JobInfo JobOfVariables(Variables variables) {
+  const auto number = [&](const char* name) { return ParseInteger(variables[name]); };
+  JobInfo job{{variables["SLURM_CLUSTER_NAME"], variables["SLURM_JOB_ID"], 0,
+               static_cast<int>(number("SLURM_RESTART_COUNT").value_or(0))}};
+  job.state = JobState::kRunning;
+  job.start_time = WallTime();
+  job.name = variables["SLURM_JOB_NAME"];
+  job.partition = variables["SLURM_JOB_PARTITION"];
+  job.node_list = variables["SLURM_JOB_NODELIST"];
+  job.node_count = number("SLURM_JOB_NUM_NODES");
+  if (const std::optional<int64_t> array = number("SLURM_ARRAY_JOB_ID")) {
+    job.array_id = std::to_string(*array);
+    job.array_task = number("SLURM_ARRAY_TASK_ID");
+    job.array_size = number("SLURM_ARRAY_TASK_COUNT");
+  }
+  return job;
+}
+
+Variables VariablesOfJob(const JobInfo& job) {
+  Variables variables = {{"SLURM_JOB_ID", job.key.job_id},
+                         {"SLURM_JOBID", job.key.job_id},
+                         {"SLURM_JOB_NAME", job.name},
+                         {"SLURM_SUBMIT_DIR", job.work_dir},
+                         {"USER", job.user}};
+  if (job.array_task) {
+    variables["SLURM_ARRAY_JOB_ID"] = job.array_id;
+    variables["SLURM_ARRAY_TASK_ID"] = std::to_string(*job.array_task);
+  }
+  return variables;
 }
 
 GPUALERT_DEFINE_JSON(AttemptKey, cluster, job_id, submitted, restart)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/json_fwd.h"
+#include "core/base/process_files.h"
 #include "spank/protocol/request.h"
 
 namespace gpualert {
@@ -24,6 +25,9 @@ struct AttemptKey {
   static std::optional<AttemptKey> FromName(const std::string& name);  // nothing for any other name
   bool operator==(const AttemptKey&) const = default;
 };
+
+// Starts the name of a job that reports on another; see cli/orders/order.h.
+inline constexpr const char* kReportingJobPrefix = "gpualert:";
 
 enum class JobState {
   kUnknown,
@@ -81,6 +85,12 @@ struct JobInfo {
   std::string DisplayId() const;
   std::optional<double> Elapsed() const;
 };
+
+// A running job, as the variables of its tasks describe it. Its owner can forge them.
+JobInfo JobOfVariables(Variables variables);
+
+// The other way: what a job's script finds in the variables that Slurm has set for it.
+Variables VariablesOfJob(const JobInfo& job);
 
 GPUALERT_DECLARE_JSON(AttemptKey);
 GPUALERT_DECLARE_JSON(JobState);

@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/job/job_info.h"
 #include "core/job/xid.h"
+#include "spank/protocol/known_variables.h"
 
 namespace gpualert {
 
@@ -32,6 +33,13 @@ bool StepRecord::RunsShell() const {
          });
 }
 
+Variables KnownVariables(Variables all) {
+  std::erase_if(all, [](const auto& variable) {
+    return !IsKnownVariable(variable.first) || variable.second.size() > kMaxKnownVariable;
+  });
+  return all;
+}
+
 void CountLinkXids(std::vector<GpuRecord>* gpus) {
   for (GpuRecord& gpu : *gpus) {
     for (GpuFault& fault : gpu.faults) {
@@ -44,7 +52,8 @@ GPUALERT_DEFINE_JSON(TaskRecord, rank, exit_code, signal, end_time, oom_killed)
 GPUALERT_DEFINE_JSON(LogRecord, file, rank)
 GPUALERT_DEFINE_JSON(StepRecord, step, node, node_list, node_count, command, work_dir, request,
                      interactive, start_time, end_time, tasks, logs, followed_files, peak_memory,
-                     largest_rss, cpu_seconds, oom_kills, joined, removed_steps, notes)
+                     largest_rss, cpu_seconds, oom_kills, joined, removed_steps, notes, part,
+                     script, variables)
 GPUALERT_DEFINE_JSON(GpuFault, xid, hardware, text, time)
 GPUALERT_DEFINE_JSON(GpuRecord, node, index, uuid, model, mean_use, peak_memory, total_memory,
                      energy_joules, faults, slowed_seconds, slowed_by, sampled_seconds, sampled_at,

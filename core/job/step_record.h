@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/json_fwd.h"
+#include "core/base/process_files.h"
 #include "spank/protocol/request.h"
 
 namespace gpualert {
@@ -28,15 +29,21 @@ struct LogRecord {
   std::optional<int> rank;  // missing for a batch script, or a file that several ranks share
 };
 
+inline constexpr const char* kRunStep = "run";  // the one step of `gpualert run`
+inline constexpr size_t kMaxRecordedScript = 16'000;
+
 // One step on one node. Its logger writes it before the tasks start, and again as they end.
 struct StepRecord {
-  std::string step;  // "batch", "interactive" or the step's number; "run" without Slurm
+  std::string step;  // "batch", "interactive" or the step's number; or kRunStep
   std::string node;
-  std::string node_list;  // all nodes of the step, compressed
+  std::optional<int> part;  // where a node has several records of a step: see cli/run/placement.h
+  std::string node_list;    // all nodes of the step, compressed
   int node_count = 1;
   std::string command;
   std::string work_dir;
   Request request;
+  std::string script;        // the start of a batch script
+  Variables variables;       // see KnownVariables()
   bool interactive = false;  // it has a terminal, which is not captured
   bool joined = false;       // it did not inherit the job's ticket; see Stamp::guessed
   double start_time = 0;
@@ -55,6 +62,9 @@ struct StepRecord {
   // Whether its command is a shell or an interpreter with nothing to run but what it is typed.
   bool RunsShell() const;
 };
+
+// Those that IsKnownVariable() names.
+Variables KnownVariables(Variables all);
 
 struct GpuFault {
   std::optional<int> xid;  // missing for what a counter or a failed call shows

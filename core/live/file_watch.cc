@@ -25,8 +25,8 @@ void FileWatch::Claim(const std::string& job_directory, const StepRecord& step, 
                       : FileClaims{.work_dir = step.work_dir, .started = step.start_time};
   }
   const size_t known = claims_->files.size();
-  const bool under_slurm = setup_.job.under_slurm;
-  const ProcessPlace place{setup_.node, under_slurm ? "batch" : step.step, under_slurm};
+  const bool has_steps = step.step != kRunStep;
+  const ProcessPlace place{setup_.node, has_steps ? "batch" : kRunStep, has_steps};
   if (ClaimOpenFiles(setup_.find_processes(), place, &*claims_) || is_first) {
     static_cast<void>(SaveFileClaims(job_directory, name, *claims_));
   }

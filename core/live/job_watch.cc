@@ -98,6 +98,8 @@ void JobWatch::Tick(const Announcer& announcer, const std::vector<Pace*>& paces,
   }
   news.last_output = std::max(news.last_output, paused_until_);
   silence_.Tick(news, status_, now);
+  // A later step may have asked for a shorter one.
+  next_stall_check_ = std::min(next_stall_check_, now + setup_.user.alerts.stall_after);
   if (announcer.Wants(Event::kStall) && now >= next_stall_check_) CheckStall(announcer, now);
   if (announcer.Wants(Event::kGpu) && setup_.gpus_reserved && now >= next_idle_check_) {
     CheckIdleGpus(announcer, now);

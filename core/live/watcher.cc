@@ -44,6 +44,7 @@ void Watcher::Tick(const std::vector<std::string>& steps, double now) {
   if (announcer.Wants(Event::kGpu)) CheckGpuFaults(announcer, directory, now);
   if (job_watch_) job_watch_->Tick(announcer, paces, news, now);
   snapshot_taker_.Tick(directory, LogPaths(), now);
+  if (job_watch_) inventory_watch_.Look(directory, latest->second.record, now);
 }
 
 void Watcher::FollowSteps(const std::vector<std::string>& steps) {

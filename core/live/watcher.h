@@ -12,6 +12,7 @@
 
 #include "core/live/file_watch.h"
 #include "core/live/followed_log.h"
+#include "core/live/inventory_watch.h"
 #include "core/live/job_watch.h"
 #include "core/live/lease.h"
 #include "core/live/snapshot_taker.h"
@@ -49,6 +50,7 @@ class Watcher {
   std::optional<double> loss_settled_;  // the start of the bad losses that have had their alert
   ChangeNotice gpu_records_;
   SnapshotTaker snapshot_taker_;
+  InventoryWatch inventory_watch_{setup_};
 };
 
 }  // namespace gpualert

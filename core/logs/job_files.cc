@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -160,6 +161,8 @@ class FileFinder {
         !taken_.insert(status->identity).second) {
       return;
     }
+    if (IsLater(*status))
+      return Note(Name(file.path) + " was not read, since it has changed after the job's end.");
     const Result<UniqueFd> fd = OpenRegularFile(file.path);
     if (!fd) return Note(fd.error().message);
     if (status->created || !file.start.HoldsIn(fd->get())) file.start = {};
@@ -171,9 +174,13 @@ class FileFinder {
     Note(fmt::format("Only {} of the job's own files were read.", kMaxOwnFiles));
   }
 
+  bool IsLater(const FileStatus& status) const {
+    return status.modified > record_.written_until.value_or(HUGE_VAL);
+  }
+
   // A file that is missing on the job's first node was deleted by the job, or never written.
   bool IsOnAnotherNode(const OwnFile& file) const {
-    return !record_.steps.empty() && file.node != record_.steps[0].node;
+    return !record_.steps.empty() && !file.node.empty() && file.node != record_.steps[0].node;
   }
 
   // As "train-4813.out" is, beside this job's "train-4812.out".
@@ -274,7 +281,8 @@ class FileFinder {
       // An older log may end in an earlier job's traceback.
       if (is_log && (!file.status.created || IsAnotherJobsOutput(file.path))) continue;
       if (taken_.contains(file.status.identity) || LiesIn(file.path, log_dir) ||
-          file.status.size == 0 || counts[file.use] == kMaxFoundFiles || !MayTakeNewFile(file)) {
+          file.status.size == 0 || IsLater(file.status) || counts[file.use] == kMaxFoundFiles ||
+          !MayTakeNewFile(file)) {
         continue;
       }
       ++counts[file.use];
@@ -354,8 +362,11 @@ void SettleJobFiles(const JobRecord& record, JobFiles* files) {
     settled.files.insert(settled.files.end(), claims.files.begin(), claims.files.end());
   }
   settled.ended = 0;
+  // Slurm's times are whole seconds, and the next job may start within the same one.
+  const double last_seen =
+      record.written_until ? record.job.end_time.value_or(0) - 0.5 : WallTime();
   for (const StepRecord& step : record.steps) {
-    settled.ended = std::max(*settled.ended, step.end_time.value_or(WallTime()));
+    settled.ended = std::max(*settled.ended, step.end_time.value_or(last_seen));
   }
   static_cast<void>(SaveFileClaims(record.directories[0], "final.json", settled));
 }

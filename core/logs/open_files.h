@@ -14,7 +14,7 @@ namespace gpualert {
 struct ProcessPlace {
   std::string node;
   std::string step;       // of a process whose environment names none
-  bool has_steps = true;  // false outside Slurm, where such a variable is another job's
+  bool has_steps = true;  // false for `gpualert run`, which has only its own
 };
 
 // Adds to `claims` the targets of the processes' standard output and error, the logs, metrics and

@@ -100,6 +100,7 @@ class ScriptReader {
   // After a $.
   std::string TakeExpansion() {
     if (rest_.starts_with('(')) return TakeBracketed() == "(pwd)" ? ValueOf("PWD") : kUnknownText;
+    if (Take("@") || Take("*") || Take("{@}")) return ValueOf("@");
     if (!rest_.starts_with('{')) return ValueOf(TakeBytes(ShellNameSize(rest_)));
     const std::string_view inside = TakeBracketed().substr(1);
     const std::string_view name = inside.substr(0, ShellNameSize(inside));
@@ -210,8 +211,24 @@ class ScriptReader {
     words_.erase(words_.begin(), word);
   }
 
+  void NoteCommand() {
+    constexpr size_t kMost = 300;  // of commands, and of words in each
+    if (words_.empty() || output_.commands.size() == kMost) return;
+    const auto known = [](std::string_view text) {
+      return Has(text, "\1") ? kUnknownText : std::string(text);
+    };
+    ScriptCommand& command = output_.commands.emplace_back(
+        ScriptCommand{{}, known(ValueOf("PWD")), known(ValueOf("PATH"))});
+    for (const std::string& word : words_) {
+      for (const std::string_view part : Split(word, kWordBreak[0])) {
+        if (command.words.size() < kMost) command.words.push_back(known(part));
+      }
+    }
+  }
+
   void EndCommand() {
     ReadLeadingWords();
+    NoteCommand();
     words_.resize(std::max<size_t>(words_.size(), 2));
     const std::string& program = words_[0];
     if (program == "tee") {

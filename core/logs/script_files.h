@@ -1,5 +1,6 @@
-// Reads a batch script for the files that it redirects output to. That finds the log of a command
-// that dies before any monitor could see it, and tells what an appended file held before the job.
+// Reads a batch script for its commands, and the files that it redirects output to. That finds the
+// log of a command that dies before any monitor could see it, and tells what an appended file held
+// before the job.
 //
 // The script is never run. Variables are followed through plain assignments and lists of words, and
 // `cd` through plain paths; whatever else the shell would work out becomes a `*`.
@@ -21,7 +22,17 @@ struct Redirection {
   bool appends = false;  // or may, where the script could skip the line that empties the file
 };
 
+struct ScriptCommand {
+  std::vector<std::string> words;  // at least one
+  std::string directory;
+  std::string path;  // PATH
+};
+
+// Between the words of a variable that stands for several, as "@" does.
+inline constexpr const char* kWordBreak = "\4";
+
 struct ScriptOutput {
+  std::vector<ScriptCommand> commands;  // the first few hundred
   std::vector<Redirection> files;
   // The first line with `> /dev/stderr` or the like. Where the stream is a file, as it is under
   // sbatch, that opens the file anew and empties it.

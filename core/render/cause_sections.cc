@@ -112,7 +112,12 @@ void AddCause(const Report& report, const ListLimits& limits, Document* document
     document->blocks.emplace_back(Paragraph{where, true});
   }
   if (diagnosis.frame) document->blocks.emplace_back(Code{FrameLines(*diagnosis.frame)});
-  std::vector<Block> advice = {LimitedList(AllAdvice(report), limits.items)};
+  if (const std::string past = HistoryText(report); !past.empty())
+    document->blocks.emplace_back(Paragraph{past});
+  List todo = LimitedList(AllAdvice(report), limits.items);
+  if (const std::string waiting = WaitingJobsText(report.waiting_jobs); !waiting.empty())
+    todo.items.push_back(waiting);
+  std::vector<Block> advice = {todo};
   if (const std::string outlook = Outlook(diagnosis); !outlook.empty()) {
     advice.emplace_back(Paragraph{outlook, true});
   }

@@ -193,6 +193,13 @@ std::string IdText(const JobInfo& job) {
   return text;
 }
 
+std::string CommitText(const RanWith& ran_with) {
+  const std::string commit = Shorten(ran_with.commit.substr(0, 7), 7);
+  return ran_with.modified_files <= 0
+             ? commit
+             : fmt::format("{}, with {} modified", commit, Count(ran_with.modified_files, "file"));
+}
+
 std::string RunTimeText(const JobInfo& job) {
   const std::string limit = job.time_limit ? FormatDuration(*job.time_limit) : "";
   if (!job.Elapsed()) return limit.empty() ? "" : "at most " + limit;
@@ -264,6 +271,9 @@ void AddJob(const Report& report, const ListLimits& limits, Document* document) 
                      {"State", StateText(job)},
                      {"Command", brief(job.command)},
                      {"Directory", brief(job.work_dir)},
+                     {"Commit", CommitText(report.ran_with)},
+                     {"Python", brief(report.ran_with.python)},
+                     {"Container", brief(report.ran_with.container)},
                      {"Partition", brief(job.partition)},
                      {job.under_slurm ? "Nodes" : "Host", brief(job.node_list)},
                      {"Failed node", brief(job.failed_node)},

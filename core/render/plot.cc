@@ -27,7 +27,8 @@ constexpr double kLargestValue = 1e100;  // keeps every sum and product below fi
 constexpr uint32_t kInk = 0x424a53;
 constexpr uint32_t kGrid = 0xdfe4e9;
 constexpr uint32_t kAlarm = 0xcf222e;
-constexpr std::array<uint32_t, 2> kCurveColours = {0x0969da, 0xd97706};
+constexpr std::array<uint32_t, 6> kCurveColours = {0x0969da, 0xd97706, 0x1a7f37,
+                                                   0xbf3989, 0x8250df, 0x6e7781};
 
 // Maps values to pixels along one side.
 class Axis {
@@ -148,10 +149,10 @@ std::string PlotLabel(std::string_view text) {
 }
 
 // The points come from an untrusted report.
-std::vector<Curve> DrawableCurves(const Progress& progress) {
+std::vector<Curve> DrawableCurves(const std::vector<Curve>& all) {
   const auto wild = [](double value) { return !(std::abs(value) < kLargestValue); };
   std::vector<Curve> curves;
-  for (Curve curve : progress.curves) {
+  for (Curve curve : all) {
     std::erase_if(curve.points, [&](CurvePoint point) { return wild(point.x) || wild(point.y); });
     if (curve.nan_from && wild(*curve.nan_from)) curve.nan_from.reset();
     const size_t enough = curve.nan_from || !curves.empty() ? 2 : 3;
@@ -209,7 +210,7 @@ void DrawCurves(const std::vector<Curve>& curves, const Axis& x, const Axis& y, 
 }  // namespace
 
 std::string DrawLossPlot(const Progress& progress) {
-  const std::vector<Curve> curves = DrawableCurves(progress);
+  const std::vector<Curve> curves = DrawableCurves(progress.curves);
   if (curves.empty()) return "";
   const Extent extent = ExtentOf(curves);
   const bool logarithmic = extent.low.y > 0 && extent.high.y > extent.low.y * 100;

@@ -7,7 +7,8 @@
 
 namespace gpualert {
 
-// A PNG; empty if there is no curve worth drawing. It needs no installed font.
+// A PNG of the first six curves; empty if there is no curve worth drawing. It needs no installed
+// font.
 std::string DrawLossPlot(const Progress& progress);
 
 // report.html: the full report as one page, with the plot embedded.

@@ -15,12 +15,6 @@ namespace {
 constexpr const char* kFinished = "finished normally";
 constexpr const char* kOutcomeUnknown = "how it ended is not known";
 
-// With no state, no exit code and no error in its logs, a job may as well have succeeded.
-bool IsOutcomeUnknown(const Report& report) {
-  return report.event == "end" && report.job.state == JobState::kUnknown && !report.job.exit_code &&
-         report.diagnosis.failure == FailureClass::kUnknown && report.diagnosis.evidence.empty();
-}
-
 Banner LabelAndTone(const Report& report) {
   switch (EventOf(report)) {
     case Event::kSuccess:
@@ -137,6 +131,38 @@ Banner BannerOf(const Report& report) {
 std::string Subject(const Report& report) {
   return PrintableLine(fmt::format("[gpualert] {} {}: {}", LabelAndTone(report).label,
                                    JobPhrase(report), TitleOf(report)));
+}
+
+Document RunningDocument(const Report& report) {
+  const bool has_begun = report.job.start_time.has_value();
+  Document document{"",
+                    {Banner{Tone::kNeutral, has_begun ? "RUNNING" : "PENDING", RunningText(report),
+                            JobPhrase(report)}}};
+  const ListLimits limits = LimitsFor(Detail::kFull);
+  AddAlerts(report, limits, &document);
+  AddProgress(report, {}, &document);
+  AddResources(report, &document);
+  AddJob(report, limits, &document);
+  return document;
+}
+
+std::string RunningText(const Report& report) {
+  const Progress& progress = report.progress;
+  std::vector<std::string> parts;
+  if (progress.fraction_done) {
+    parts.push_back(FormatPercent(*progress.fraction_done) + " done");
+  } else if (progress.step || progress.epoch) {
+    parts.push_back(progress.step ? fmt::format("step {}", progress.step->value)
+                                  : fmt::format("epoch {}", progress.epoch->value));
+  }
+  const auto loss = std::ranges::find(
+      progress.metrics, progress.curves.empty() ? "loss" : progress.curves[0].name, &Metric::name);
+  if (loss != progress.metrics.end())
+    parts.push_back("loss " + (loss->last ? FormatMetric(*loss->last) : "NaN"));
+  const double elapsed = report.time.value_or(0) - report.job.start_time.value_or(0);
+  if (const std::optional<double> needed = EstimateRunTime(progress, elapsed))
+    parts.push_back(FormatDuration(*needed - elapsed) + " left");
+  return Join(parts, ", ");
 }
 
 Document ReportDocument(const Report& report, const ReportStyle& style) {

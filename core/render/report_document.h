@@ -31,6 +31,10 @@ struct ReportStyle {
 
 Document ReportDocument(const Report& report, const ReportStyle& style = {});
 
+// For a job that has not ended: all of it, and "45% done, loss 0.31, 1h20m left".
+Document RunningDocument(const Report& report);
+std::string RunningText(const Report& report);
+
 // Each group of ranks, with its stack.
 std::vector<Block> HangBlocks(const Hang& hang, const std::string& work_dir, Detail detail);
 

@@ -35,6 +35,10 @@ void AddContext(const Report& report, const ListLimits& limits, Document* docume
 // hang_section.cc
 void AddHang(const Report& report, Detail detail, Document* document);
 
+// history_section.cc
+std::string HistoryText(const Report& report);
+std::string WaitingJobsText(const std::vector<WaitingJob>& jobs);
+
 // progress_section.cc
 void AddProgress(const Report& report, const ReportStyle& style, Document* document);
 std::vector<std::string> ProgressAdvice(const Report& report);

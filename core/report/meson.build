@@ -1,4 +1,4 @@
-report_deps = [core_job, core_diagnosis, core_hang, core_training, core_redact]
+report_deps = [core_job, core_diagnosis, core_hang, core_training, core_inventory]
 report_lib = static_library('report',
   'bounds.cc',
   'privacy.cc',

@@ -11,9 +11,10 @@ namespace {
 
 // Keys whose values route a message, or are gpualert's own words. A site's pattern for addresses
 // or long numbers must not break them. Attachments' names were redacted as they were made.
-constexpr std::array<std::string_view, 15> kUnredactedKeys = {
-    "key",   "user",  "mail_user", "partition", "array_id", "het_id",     "state", "event",
-    "class", "blame", "resubmit",  "kind",      "axis",     "attachment", "role"};
+constexpr std::array<std::string_view, 17> kUnredactedKeys = {
+    "key",   "user",       "mail_user", "partition",   "array_id", "het_id",
+    "state", "event",      "class",     "blame",       "resubmit", "kind",
+    "axis",  "attachment", "role",      "fingerprint", "commit"};
 
 // Neighbouring lines are redacted as one text, since a private key spans many.
 void RedactStrings(const Redactor& redactor, Json* list, int* count) {
@@ -58,6 +59,9 @@ void KeepOnlyMetadata(Report* report) {
     report->hang->notes.clear();
   }
   report->progress = {};
+  report->ran_with = {};
+  report->history.changes.clear();
+  report->history.fingerprint.clear();
   report->job.command.clear();
   for (StepSummary& step : report->steps) step.command.clear();
   for (AlertRecord& alert : report->alerts) alert.summary.clear();

@@ -26,6 +26,11 @@ bool IsPlannedRequeue(const Report& report) {
   return report.diagnosis.rule == kPlannedRequeueRule && report.job.hold.empty();
 }
 
+bool IsOutcomeUnknown(const Report& report) {
+  return report.event == "end" && report.job.state == JobState::kUnknown && !report.job.exit_code &&
+         report.diagnosis.failure == FailureClass::kUnknown && report.diagnosis.evidence.empty();
+}
+
 std::string_view EventTitle(const Report& report) {
   if (IsPlannedRequeue(report)) return "requeued as planned";
   const FailureClass failure = report.diagnosis.failure;
@@ -71,8 +76,14 @@ Result<Report> ReportFromJson(std::string_view text) {
 GPUALERT_DEFINE_JSON(StepSummary, step, command, node_list, tasks, elapsed, outcome)
 GPUALERT_DEFINE_JSON(Usage, peak_memory, peak_includes_cache, cpu_seconds)
 GPUALERT_DEFINE_JSON_ENUM(FileKind, kFileKindNames)
-GPUALERT_DEFINE_JSON(FileEntry, kind, path, size, modified, attachment, reason)
+GPUALERT_DEFINE_JSON(FileEntry, kind, path, size, modified, attachment, reason, part_of)
+GPUALERT_DEFINE_JSON(RanWith, parameters, python, commit, modified_files, container, driver)
+GPUALERT_DEFINE_JSON(EarlierJob, id, time, elapsed)
+GPUALERT_DEFINE_JSON(Recollection, fingerprint, repeats, repeat_ids, alike_attempts, nodes,
+                     last_success, slowdown, changes, change_count, is_unchanged)
+GPUALERT_DEFINE_JSON(WaitingJob, id, name, is_direct)
 GPUALERT_DEFINE_JSON(Report, event, time, job, diagnosis, hang, steps, progress, usage, gpus, ports,
-                     alerts, files, checkpoint, job_directory, notes, redactions)
+                     alerts, files, checkpoint, ran_with, history, waiting_jobs, job_directory,
+                     notes, redactions)
 
 }  // namespace gpualert

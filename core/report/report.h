@@ -15,6 +15,7 @@
 #include "core/config/config.h"
 #include "core/diagnosis/diagnosis.h"
 #include "core/hang/hang.h"
+#include "core/inventory/invocation.h"
 #include "core/job/job_info.h"
 #include "core/job/step_record.h"
 #include "core/training/progress.h"
@@ -47,9 +48,47 @@ struct FileEntry {
   std::optional<double> modified;
   std::string attachment;  // the name of the Part that holds it; empty if none does
   std::string reason;      // why it is not attached, or not whole: "too large for the mail"
+  std::string part_of;     // the directory that is one checkpoint
 };
 
 inline constexpr const char* kTooLargeReason = "too large for the mail";
+
+// What the job ran with, in brief. `gpualert diff` has the rest.
+struct RanWith {
+  std::vector<Parameter> parameters;  // of all its commands
+  std::string python;                 // "3.11.7 in /home/ann/env"
+  std::string commit;
+  int modified_files = 0;
+  std::string container;
+  std::string driver;
+};
+
+struct EarlierJob {
+  std::string id;
+  double time = 0;  // of its end
+  std::optional<double> elapsed;
+};
+
+// What earlier runs of the same work say about this one.
+struct Recollection {
+  std::string fingerprint;  // the same for the same error; empty if too little is known of it
+  int repeats = 0;          // earlier jobs with it
+  std::vector<std::string> repeat_ids;  // the latest of those, oldest first
+  int alike_attempts = 0;               // earlier attempts of this very job with it
+  std::vector<std::string> nodes;       // on which it has happened, if that is more than one
+  std::optional<EarlierJob> last_success;
+  std::optional<double> slowdown;    // against that, if this run was much slower
+  std::vector<std::string> changes;  // since then, the likeliest cause first
+  int change_count = 0;              // of which `changes` may have only the first
+  bool is_unchanged = false;         // code, arguments and packages are known to be the same
+};
+
+// A job that will not start, since it depends on this one's success.
+struct WaitingJob {
+  std::string id;
+  std::string name;
+  bool is_direct = true;  // or else it waits for another that waits
+};
 
 // report.json's `format`. Keys may be added without a change to it.
 inline constexpr int kReportFormat = 1;
@@ -68,6 +107,9 @@ struct Report {
   std::vector<AlertRecord> alerts;
   std::vector<FileEntry> files;
   std::optional<FileEntry> checkpoint;  // the newest; a directory, if it is made of several files
+  RanWith ran_with;
+  Recollection history;
+  std::vector<WaitingJob> waiting_jobs;
   std::string job_directory;
   std::vector<std::string> notes;  // what is missing or was cut short, and why
   int redactions = 0;
@@ -106,6 +148,9 @@ Event EventOf(const Report& report);
 // not counted or mailed as a failure.
 bool IsPlannedRequeue(const Report& report);
 
+// With no state, no exit code and no error in its logs, a job may as well have succeeded.
+bool IsOutcomeUnknown(const Report& report);
+
 // A few words on what happened that hold nothing from the job: "CUDA out of memory".
 std::string_view EventTitle(const Report& report);
 
@@ -117,6 +162,10 @@ GPUALERT_DECLARE_JSON(StepSummary);
 GPUALERT_DECLARE_JSON(Usage);
 GPUALERT_DECLARE_JSON(FileKind);
 GPUALERT_DECLARE_JSON(FileEntry);
+GPUALERT_DECLARE_JSON(RanWith);
+GPUALERT_DECLARE_JSON(EarlierJob);
+GPUALERT_DECLARE_JSON(Recollection);
+GPUALERT_DECLARE_JSON(WaitingJob);
 GPUALERT_DECLARE_JSON(Report);
 
 }  // namespace gpualert

@@ -191,7 +191,7 @@ ChatMessage ChatMessageOf(const Report& report) {
 }
 
 ChatMessage ChatMessageOf(const Digest& digest) {
-  Document document = DigestDocument(digest, true);
+  Document document = DigestDocument(digest, Detail::kShort);
   ChatMessage message{.title = document.title,
                       .tone = std::get<Banner>(document.blocks[0]).tone,
                       .job = digest.JobId(),

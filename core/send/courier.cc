@@ -14,6 +14,7 @@
 #include "core/mime/message.h"
 #include "core/outbox/claim.h"
 #include "core/outbox/record.h"
+#include "core/render/plot.h"
 #include "core/report/privacy.h"
 #include "core/report/submission.h"
 #include "core/send/chat.h"
@@ -46,9 +47,14 @@ Result<std::string> ComposeMail(const MailConfig& mail, const Parcel& parcel, co
   const Result<Digest> digest = DecodeRecord<Digest>(parcel.payload);
   if (!digest) return digest.error();
   envelope.headers = OwnHeaders(digest->JobId(), "digest", digest->MainClass());
-  std::string message = BuildMessage(envelope, DigestDocument(*digest));
+  std::vector<Part> parts;
+  if (digest->may_attach && digest->sweep.IsWorthShowing())
+    parts.push_back({"tasks.csv", "text/csv", {}, SweepAsCsv(digest->sweep)});
+  const std::string plot = DrawLossPlot({.curves = digest->sweep.Curves()});
+  std::string message = BuildMessage(envelope, DigestDocument(*digest, Detail::kMail, plot),
+                                     retry.content_refusal.empty() ? parts : std::vector<Part>());
   if (message.size() <= max_size) return message;
-  Document brief = DigestDocument(*digest, true);
+  Document brief = DigestDocument(*digest, Detail::kShort);
   message = BuildMessage(envelope, brief);
   if (message.size() <= max_size) return message;
   brief.blocks = {brief.blocks.front(), brief.blocks.back()};
@@ -236,7 +242,7 @@ void Courier::Defer(const Parcel& parcel, Retry retry, const std::string& why) {
   const std::string others = DescribeRecipients(parcel, retry);
   WriteParcelStatus(outbox_, parcel, DeliveryState::kWaiting,
                     others.empty() ? why : why + "; so far " + others);
-  retry.next_try = WallTime() + RetryDelay(++retry.failures);
+  if (backs_off_) retry.next_try = WallTime() + RetryDelay(++retry.failures);
   retry.last_error = why;
   (void)SaveRetry(outbox_, parcel.name, retry);  // Without it, the next try only comes sooner.
   ++counts_.deferred;

@@ -17,8 +17,8 @@ inline constexpr double kGiveUpAfter = 5 * 86400;
 
 class Courier {
  public:
-  Courier(const SiteConfig& site, const Outbox& outbox, Effort effort)
-      : site_(site), outbox_(outbox), effort_(effort), mailer_(site.mail) {}
+  Courier(const SiteConfig& site, const Outbox& outbox, Effort effort, bool backs_off = true)
+      : site_(site), outbox_(outbox), effort_(effort), backs_off_(backs_off), mailer_(site.mail) {}
 
   // Does nothing if the parcel is not due, is gone, or is in another sender's hands.
   void Try(const std::string& name);
@@ -41,6 +41,7 @@ class Courier {
   const SiteConfig& site_;
   const Outbox& outbox_;
   Effort effort_;
+  bool backs_off_;
   Mailer mailer_;
   std::map<std::string, SendResult> busy_webhooks_;  // by URL: no use in asking again just now
   DeliveryCounts counts_;

@@ -1,7 +1,11 @@
 #include "core/send/curl_handle.h"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <new>
+
+#include "build_config.h"
 
 namespace gpualert {
 namespace {
@@ -21,6 +25,13 @@ CurlHandle NewCurlHandle(long timeout) {
   curl_easy_setopt(curl.get(), CURLOPT_CONNECTTIMEOUT, 20L);
   curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT, timeout);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, DiscardBody);
+  // The download's libcurl was built for no distribution, and each keeps its certificates
+  // elsewhere.
+  for (const char* bundle : {"/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs/ca-bundle.crt",
+                             "/etc/ssl/certs/ca-certificates.crt"}) {
+    if (GPUALERT_HAS_PLUGIN == 0 && access(bundle, R_OK) == 0)
+      curl_easy_setopt(curl.get(), CURLOPT_CAINFO, bundle);
+  }
   return curl;
 }
 

@@ -90,7 +90,7 @@ Result<DeliveryCounts> Deliver(const SiteConfig& site, const Outbox& outbox,
   }
   if (const Status open = OpenOutbox(outbox); !open) return open.error();
   const bool sends = IsSenderHost(site, outbox) && !site.policy.shadow;
-  Courier courier(site, outbox, options.effort);
+  Courier courier(site, outbox, options.effort, options.backs_off);
   std::vector<std::string> tried;
   const auto try_each = [&](const std::vector<std::string>& names) {
     for (const std::string& name : names) {

@@ -71,6 +71,56 @@ std::string ExpandOutputPath(std::string pattern, const JobInfo& job,
   return path;
 }
 
+std::vector<int64_t> ParseTaskList(std::string_view list) {
+  constexpr size_t kMaxTasks = 1'000'000;
+  std::vector<int64_t> tasks;
+  for (const std::string_view item : Split(list.substr(0, list.find('%')), ',')) {
+    const std::vector<std::string_view> stepped = Split(item, ':');
+    const std::vector<std::string_view> ends = Split(stepped[0], '-');
+    const int64_t step = std::clamp<int64_t>(
+        stepped.size() > 1 ? ParseInteger(stepped[1]).value_or(1) : 1, 1, INT32_MAX);
+    const int64_t last = std::min<int64_t>(ParseInteger(ends.back()).value_or(-1), UINT32_MAX);
+    for (int64_t task = ParseInteger(ends[0]).value_or(last + 1);
+         task <= last && tasks.size() < kMaxTasks; task += step) {
+      tasks.push_back(task);
+    }
+  }
+  return tasks;
+}
+
+std::optional<double> ParseSlurmTime(std::string_view text) {
+  const size_t days_end = text.find('-') + 1;
+  double seconds = 0;
+  for (const std::string_view part : Split(text.substr(days_end), ':')) {
+    const std::optional<int64_t> number = ParseInteger(part);
+    if (!number) return std::nullopt;
+    seconds = seconds * 60 + static_cast<double>(*number);
+  }
+  if (days_end == 0) return seconds;
+  return seconds +
+         86400 * static_cast<double>(ParseInteger(text.substr(0, days_end - 1)).value_or(0));
+}
+
+JobState ParseJobState(std::string_view name) {
+  name = name.substr(0, name.find(' '));  // "CANCELLED by 1000"
+  for (int i = 0; i <= static_cast<int>(JobState::kRequeued); ++i) {
+    if (name == JobStateName(static_cast<JobState>(i))) return static_cast<JobState>(i);
+  }
+  if (name == "DEADLINE") return JobState::kTimeout;
+  if (name == "BOOT_FAIL") return JobState::kNodeFail;
+  if (name.starts_with("REQUEUE") || name == "SPECIAL_EXIT") return JobState::kRequeued;
+  return name == "PENDING" || name == "RESV_DEL_HOLD" ? JobState::kUnknown : JobState::kRunning;
+}
+
+std::optional<int> ParseExitCode(std::string_view text, JobState state) {
+  if (state == JobState::kOutOfMemory) return 137;
+  const std::vector<std::string_view> parts = Split(text, ':');
+  if ((state != JobState::kCompleted && state != JobState::kFailed) || parts.size() != 2)
+    return std::nullopt;
+  const int64_t signal = ParseInteger(parts[1]).value_or(0) & 127;
+  return signal != 0 ? 128 + signal : ParseInteger(parts[0]).value_or(0) & 255;
+}
+
 bool ListsExitCode(const std::string& list, int code) {
   for (const std::string_view item : Split(list, ',')) {
     const std::vector<std::string_view> ends = Split(item, '-');

@@ -17,6 +17,19 @@ void ReadResources(const std::string& tres, const std::vector<std::string>& gres
 std::string ExpandOutputPath(std::string pattern, const JobInfo& job,
                              const std::string& batch_host);
 
+// "1-9:2,12%4", as --array takes it. Of a longer one, the first million.
+std::vector<int64_t> ParseTaskList(std::string_view list);
+
+// "2-03:00:00", "03:00:00" or "03:00"; nothing for UNLIMITED.
+std::optional<double> ParseSlurmTime(std::string_view text);
+
+// From its name as Slurm's commands print it. A job that is pending is kUnknown.
+JobState ParseJobState(std::string_view name);
+
+// From "1:0", an exit status and a signal. Slurm's figure means nothing for a job that it ended
+// itself.
+std::optional<int> ParseExitCode(std::string_view text, JobState state);
+
 // Whether `code` is in a list such as RequeueExit's "1-9,18".
 bool ListsExitCode(const std::string& list, int code);
 

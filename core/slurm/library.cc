@@ -1,5 +1,4 @@
-#include "core/slurm/controller.h"
-
+// controller.h through libslurm.
 #include <fmt/core.h>
 #include <slurm/slurm_errno.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include "core/base/process.h"
 #include "core/base/text.h"
 #include "core/base/user.h"
+#include "core/slurm/controller.h"
 #include "core/slurm/job_fields.h"
 #include "core/slurm/releases.h"
 
@@ -138,6 +138,10 @@ SlurmJob DescribeRecord(const slurm_job_info_t& job) {
   if (job.array_job_id != 0 && job.array_task_id < NO_VAL) info.array_task = job.array_task_id;
   if (job.het_job_id != 0) info.het_id = std::to_string(job.het_job_id);
   DescribeTimes(job, &result);
+  result.account = TextOf(job.account);
+  result.qos = TextOf(job.qos);
+  result.dependency = TextOf(job.dependency);
+  result.pending_tasks = ParseTaskList(TextOf(job.array_task_str));
   const std::string allocated = TextOf(job.tres_alloc_str);
   ReadResources(allocated.empty() ? TextOf(job.tres_req_str) : allocated,
                 {TextOf(job.gres_total), TextOf(job.tres_per_job), TextOf(job.tres_per_node),
@@ -150,12 +154,6 @@ SlurmJob DescribeRecord(const slurm_job_info_t& job) {
                            : ExpandOutputPath(job.std_err, info, TextOf(job.batch_host));
   }
   return result;
-}
-
-Error UnknownJob(const std::string& id) {
-  return {fmt::format("Slurm knows no job {}; it forgets a job some minutes after its end",
-                      PrintableLine(id)),
-          ENOENT};
 }
 
 }  // namespace
@@ -233,14 +231,20 @@ Result<std::vector<SlurmJob>> LoadArray(const std::string& array_id) {
   return jobs;
 }
 
-Result<SlurmJob> LoadJob(const std::string& id) {
-  // The id of an array, or of a heterogeneous job's leader, brings all of its records.
-  const Result<std::vector<SlurmJob>> jobs = LoadArray(id.substr(0, id.find('_')));
-  if (!jobs) return jobs.error();
-  for (const SlurmJob& job : *jobs) {
-    if (job.info.key.job_id == id || job.info.DisplayId() == id) return job;
+Result<std::vector<SlurmJob>> LoadOwnJobs() {
+  InitSlurm();
+  job_info_msg_t* reply = nullptr;
+  if (slurm_load_job_user(&reply, geteuid(), SHOW_ALL) != SLURM_SUCCESS) {
+    return Error{fmt::format("cannot ask Slurm about your jobs: {}", slurm_strerror(errno))};
   }
-  return UnknownJob(id);
+  std::vector<SlurmJob> jobs;
+  for (uint32_t i = 0; i < reply->record_count; ++i) {
+    const slurm_job_info_t& job = reply->job_array[i];
+    if ((job.job_state & JOB_STATE_BASE) < JOB_COMPLETE || (job.job_state & JOB_COMPLETING) != 0)
+      jobs.push_back(DescribeRecord(job));
+  }
+  slurm_free_job_info_msg(reply);
+  return jobs;
 }
 
 std::optional<std::vector<std::string>> PartitionNames() {
@@ -257,26 +261,10 @@ std::optional<std::vector<std::string>> PartitionNames() {
   return names;
 }
 
-std::optional<bool> ArrayIsActive(const std::string& cluster, const std::string& array_id) {
-  if (!HasSlurm() || ReadSlurmSettings().cluster != cluster) return std::nullopt;
-  const Result<std::vector<SlurmJob>> tasks = LoadArray(array_id);
-  if (AreOthersJobsHidden() && (!tasks || tasks->empty())) return std::nullopt;
-  if (!tasks) return tasks.error().system_error == ENOENT ? std::optional(false) : std::nullopt;
-  return std::ranges::any_of(
-      *tasks, [](const SlurmJob& task) { return task.completing || !task.info.end_time; });
-}
-
 bool AreOthersJobsHidden() {
   InitSlurm();
   return (slurm_conf.private_data & PRIVATE_DATA_JOBS) != 0 && geteuid() != 0 &&
          geteuid() != slurm_conf.slurm_user_id;
-}
-
-bool MayBeRunning(const JobInfo& job) {
-  if (!HasSlurm() || ReadSlurmSettings().cluster != job.key.cluster) return true;
-  const Result<SlurmJob> record = LoadJob(job.key.job_id);
-  return record ? !record->info.end_time || record->completing
-                : record.error().system_error != ENOENT;
 }
 
 std::optional<std::vector<std::string>> DownNodes(const std::vector<std::string>& nodes) {

@@ -4,12 +4,14 @@
 _gpualert_options() {
     case $1 in
         explain) echo --json --why --exit-code ;;
-        run) echo --to --on --attach --dry-run --timeout ;;
-        list) echo --all --json ;;
-        show) echo --json --html ;;
-        logs) echo --rank --follow --json ;;
+        sbatch) echo --to --on --attach --stall-after ;;
+        run) echo --to --on --attach --stall-after --dry-run --timeout --name ;;
+        list) echo --all --failed --name --since --json ;;
+        show) echo --json --html --csv ;;
+        diff) echo --json ;;
+        logs) echo --rank --task --tail --follow --json ;;
         stacks) echo --json --wait ;;
-        watch) echo --to --on --attach --dry-run ;;
+        watch) echo --to --on --attach --dry-run --detach ;;
         rules) echo --line ;;
         doctor) echo --send-test --job --wait --to ;;
         flush) echo --due ;;
@@ -32,12 +34,12 @@ _gpualert() {
         return 0
     done
     case $COMP_CWORD,$command,$previous,$word in
-        1,*) words='explain run list show logs stacks watch init rules doctor flush stats --help --version' ;;
+        1,*) words='explain sbatch run list show diff logs stacks watch init rules doctor flush stats --help --version' ;;
         *,--on,*) words='fail success cancel step stall nan limit gpu all' ;;
         *,--config,* | *,--rank,* | *,--to,* | *,--attach,*) ;;
         *,*,*,-*) words="$(_gpualert_options "$command") --config --help" ;;
         2,rules,*) words='list check test' ;;
-        *,show,* | *,logs,* | *,stacks,*) words=$(_gpualert_jobs) ;;
+        *,show,* | *,diff,* | *,logs,* | *,stacks,*) words=$(_gpualert_jobs) ;;
         *,watch,*) words=$(squeue --me -h -o %A 2>/dev/null) ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")

@@ -25,6 +25,8 @@ StepRecord DescribeStep(const Assignment& assignment, const StepLaunch& launch) 
   step.node_count = static_cast<int>(launch.node_count);
   step.command = assignment.DescribeLaunch(assignment.fields).command;
   step.request = launch.ticket.request;
+  if (launch.node_index == 0)
+    step.variables = KnownVariables({launch.environment.begin(), launch.environment.end()});
   step.joined = launch.ticket.stamp.guessed;
   step.start_time = WallTime();
   for (const uint32_t rank : launch.ranks) {
@@ -159,9 +161,13 @@ void StepLogger::ClaimScript(const std::string& path) {
   recorder_->Update(step_, [&](StepRecord* known) { step = *known; });
   Variables variables(launch_.environment.begin(), launch_.environment.end());
   variables.insert({{"HOME", assignment_.identity.home}, {"USER", assignment_.identity.user}});
-  writes_ = ClaimBatchScript(path, variables, step, places_,
+  const Result<UniqueFd> file = OpenRegularFile(path);  // in slurmd's spool, on this node
+  const std::string script = file ? ReadAt(file->get(), 0, kMaxScriptSize) : "";
+  writes_ = ClaimBatchScript(script, variables, step, places_,
                              assignment_.DescribeLaunch(assignment_.fields).key);
   ready_.Reset();
+  recorder_->Update(
+      step_, [&](StepRecord* known) { known->script = script.substr(0, kMaxRecordedScript); });
 }
 
 }  // namespace gpualert

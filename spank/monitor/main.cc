@@ -140,6 +140,8 @@ int Monitor(const Assignment& assignment) {
     for (HandedStep& step : arrived) {
       const std::string name = Assignment::StepName(step.assignment);
       steps.push_back({name, DecodeLaunch(step.assignment), std::move(step.fds[1]), {setup, name}});
+      if (const auto seconds = steps.back().launch.ticket.request.stall_after)
+        setup.user.alerts.stall_after = static_cast<double>(*seconds);
       latest_start = SteadyTime() - 1;  // The launcher waits that long.
     }
     Look(setup, &steps, &duty);

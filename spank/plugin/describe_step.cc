@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "spank/plugin/options.h"
+#include "spank/protocol/known_variables.h"
 #include "spank/protocol/site_switch.h"
 
 // slurmstepd's copy of slurm.conf. SPANK offers the cluster's name only in the job's environment,
@@ -35,9 +36,12 @@ std::map<std::string, std::string> SlurmVariables(spank_t spank) {
   for (; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const size_t equals = text.find('=');
+    const bool is_known =
+        text.size() < kMaxKnownVariable && IsKnownVariable(text.substr(0, equals));
     const auto wanted = [&](std::string_view start) { return text.starts_with(start); };
-    if (std::ranges::any_of(kWantedVariables, wanted) && equals != std::string_view::npos &&
-        size + text.size() < 2 * kMaxDescribedText && text.size() < kMaxDescribedText) {
+    if ((std::ranges::any_of(kWantedVariables, wanted) || is_known) &&
+        equals != std::string_view::npos && size + text.size() < 2 * kMaxDescribedText &&
+        text.size() < kMaxDescribedText) {
       size += text.size();
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));
     }

@@ -7,7 +7,7 @@
 namespace gpualert {
 namespace {
 
-enum OptionIndex { kFlag, kOn, kAttach, kOptOut };
+enum OptionIndex { kFlag, kOn, kAttach, kStallAfter, kOptOut };
 
 int OnOption(int index, const char* argument, int remote) noexcept;
 
@@ -23,6 +23,8 @@ spank_option option_table[] = {
      1, kOn, OnOption},
     {Text("gpualert-attach"), Text("GLOB"), Text("Also attach these files (comma-separated)"), 1,
      kAttach, OnOption},
+    {Text("gpualert-stall-after"), Text("TIME"),
+     Text("Alert after this long without output: 45m, 2h"), 1, kStallAfter, OnOption},
     {Text("no-gpualert"), nullptr, Text("Leave this job alone"), 0, kOptOut, OnOption},
 };
 
@@ -43,6 +45,7 @@ bool ApplyOption(int index, std::string_view value, std::string* error) {
   }
   if (index == kOn && !ParseEvents(value, &option.events.emplace(), error)) return false;
   if (index == kAttach && !ParseGlobs(value, &option.attach, error)) return false;
+  if (index == kStallAfter && !ParseStallAfter(value, &option.stall_after, error)) return false;
   requested = MergeRequests(requested, option);
   return true;
 }

@@ -12,6 +12,8 @@
 namespace gpualert {
 namespace {
 
+constexpr std::string_view kPrefix = GPUALERT_PREFIX;  // without a slash at its end
+
 // The file that this code was loaded from: the plugin, or else the running program.
 std::string OwnFile() {
   Dl_info loaded{};
@@ -30,27 +32,40 @@ bool IsSameDirectory(const char* a, const char* b) {
          first.st_ino == second.st_ino;
 }
 
-std::string DestinationRoot() {
+// Where the prefix is now. It is found from this file's place below it.
+std::string CurrentPrefix() {
   const std::string file = OwnFile();
   const std::string directory = file.substr(0, file.rfind('/'));
   for (const std::string_view installed :
        {GPUALERT_BIN_DIR, GPUALERT_HELPER_DIR, GPUALERT_PLUGIN_DIR}) {
     // A prefix that is reached through a link, as /opt to /shared/opt, has not moved.
-    if (directory.ends_with(installed) && !IsSameDirectory(directory.c_str(), installed.data())) {
-      return directory.substr(0, directory.size() - installed.size());
+    if (!installed.starts_with(kPrefix) || !directory.ends_with(installed.substr(kPrefix.size())) ||
+        IsSameDirectory(directory.c_str(), installed.data())) {
+      continue;
     }
+    std::string prefix = directory.substr(0, directory.size() - installed.size() + kPrefix.size());
+    // Nor has one from which only this file was copied, as into Slurm's own folder of plugins.
+    const std::string helpers = prefix + std::string(GPUALERT_HELPER_DIR).substr(kPrefix.size());
+    if (access(helpers.c_str(), F_OK) == 0 || access(GPUALERT_HELPER_DIR, F_OK) != 0) return prefix;
   }
-  return "";
+  return std::string(kPrefix);
+}
+
+std::string Moved(const std::string& installed) {
+  const std::string prefix = CurrentPrefix();
+  if (installed.starts_with(std::string(kPrefix) + "/"))
+    return prefix + installed.substr(kPrefix.size());
+  // Such as /etc, which moves only with a whole tree that was installed under a DESTDIR.
+  return prefix.ends_with(kPrefix) ? prefix.substr(0, prefix.size() - kPrefix.size()) + installed
+                                   : installed;
 }
 
 }  // namespace
 
-std::string HelperPath(const std::string& name) {
-  return DestinationRoot() + GPUALERT_HELPER_DIR "/" + name;
-}
+std::string HelperPath(const std::string& name) { return Moved(GPUALERT_HELPER_DIR "/" + name); }
 
-std::string PluginPath() { return DestinationRoot() + GPUALERT_PLUGIN_DIR "/gpualert.so"; }
+std::string PluginPath() { return Moved(GPUALERT_PLUGIN_DIR "/gpualert.so"); }
 
-std::string DefaultSiteConfigPath() { return DestinationRoot() + GPUALERT_SITE_CONFIG; }
+std::string DefaultSiteConfigPath() { return Moved(GPUALERT_SITE_CONFIG); }
 
 }  // namespace gpualert

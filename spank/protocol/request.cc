@@ -6,6 +6,7 @@
 #include <array>
 
 #include "spank/protocol/address.h"
+#include "spank/protocol/quantity.h"
 
 namespace gpualert {
 namespace {
@@ -140,17 +141,31 @@ bool ParseGlobs(std::string_view text, std::vector<std::string>* out, std::strin
   return true;
 }
 
+bool ParseStallAfter(std::string_view text, std::optional<int64_t>* out, std::string* error) {
+  const double seconds = ParseDuration(text).value_or(0);
+  if (seconds < 1 || seconds > 1e9) {
+    return Refuse(error, Quoted(std::string(text)) + " is not a duration; write 90s, 45m or 2h");
+  }
+  *out = static_cast<int64_t>(seconds);
+  return true;
+}
+
 std::string EncodeRequest(const Request& request) {
-  const char* mode = request.opted_out ? "off" : request.flagged ? "on" : "site";
+  std::string mode = request.opted_out ? "off" : request.flagged ? "on" : "site";
+  if (request.stall_after) mode += "+" + std::to_string(*request.stall_after) + "s";
   // The globs come last, because only they can hold a ';'.
-  return std::string(mode) + ";" + JoinItems(request.addresses) + ";" +
+  return mode + ";" + JoinItems(request.addresses) + ";" +
          (request.events ? request.events->ToString() : "") + ";" + JoinItems(request.attach);
 }
 
 Request DecodeRequest(std::string_view line) {
   Request request;
   std::string ignored;
-  const std::string_view mode = TakeField(&line);
+  std::string_view mode = TakeField(&line);
+  if (const size_t plus = mode.find('+'); plus != std::string_view::npos) {
+    ParseStallAfter(mode.substr(plus + 1), &request.stall_after, &ignored);
+    mode = mode.substr(0, plus);
+  }
   request.flagged = mode == "on";
   request.opted_out = mode == "off";
   ParseAddresses(TakeField(&line), &request.addresses, &ignored);
@@ -166,6 +181,7 @@ Request MergeRequests(Request earlier, const Request& later) {
   }
   if (!later.addresses.empty()) earlier.addresses = later.addresses;
   if (later.events) earlier.events = later.events;
+  if (later.stall_after) earlier.stall_after = later.stall_after;
   std::vector<std::string> globs = earlier.attach;
   AddNewItems(later.attach, &globs);
   if (JoinItems(globs).size() <= kMaxOptionLength) earlier.attach = std::move(globs);

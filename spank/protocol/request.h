@@ -36,6 +36,7 @@ struct Request {
   std::vector<std::string> addresses;
   std::optional<EventSet> events;
   std::vector<std::string> attach;
+  std::optional<int64_t> stall_after;  // seconds, in place of alerts.stall_after
   bool operator==(const Request&) const = default;
 };
 
@@ -49,6 +50,9 @@ std::vector<std::string> ListItems(std::string_view text);
 bool ParseAddresses(std::string_view text, std::vector<std::string>* out, std::string* error);
 bool ParseEvents(std::string_view text, EventSet* out, std::string* error);
 bool ParseGlobs(std::string_view text, std::vector<std::string>* out, std::string* error);
+
+// The same for a duration.
+bool ParseStallAfter(std::string_view text, std::optional<int64_t>* out, std::string* error);
 
 // A request as one line of text, for the environment and for files. Decoding trusts nothing: it
 // checks every value again and leaves out the invalid ones.

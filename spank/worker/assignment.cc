@@ -36,21 +36,9 @@ void Assignment::Identify(JobInfo* job) const {
 
 JobInfo Assignment::DescribeLaunch(const Fields& launch) const {
   const StepLaunch step = DecodeLaunch(launch);
-  const auto number = [&](const char* name) { return ParseInteger(step.Variable(name)); };
-  JobInfo job;
+  JobInfo job = JobOfVariables({step.environment.begin(), step.environment.end()});
   job.het_id = launch.Get("leader");
-  job.state = JobState::kRunning;
-  job.start_time = WallTime();
-  job.name = step.Variable("SLURM_JOB_NAME");
-  job.partition = step.Variable("SLURM_JOB_PARTITION");
   job.command = Shorten(ShellJoin(step.command), 4000);
-  job.node_list = step.Variable("SLURM_JOB_NODELIST");
-  job.node_count = number("SLURM_JOB_NUM_NODES");
-  if (const std::optional<int64_t> array = number("SLURM_ARRAY_JOB_ID")) {
-    job.array_id = std::to_string(*array);
-    job.array_task = number("SLURM_ARRAY_TASK_ID");
-    job.array_size = number("SLURM_ARRAY_TASK_COUNT");
-  }
   Identify(&job);
   return job;
 }

@@ -16,6 +16,8 @@ fuzzers = {
   'event_file': [core_training],
   'batch_script': [core_logs],
   'redact': [core_redact],
+  'pickle': [core_inventory],
+  'printed_jobs': [core_slurm_commands],
   'submission': [core_mime],
   'ticket': [spank_protocol, spank_launcher],
   'job_record': [core_slurm, core_collect],

@@ -39,7 +39,8 @@ def test_a_job_can_be_listed_shown_and_read(cluster):
 def test_logs_follows_a_running_job_to_its_end(cluster):
     job = cluster.sbatch("echo first; until [ -e go ]; do sleep 0.1; done; echo last", "--gpualert")
     wait_until(lambda: "first" in cluster.gpualert("logs", job).stdout, "the first line")
-    assert "no report yet" in cluster.gpualert("show", job).stderr
+    assert "no report yet" in cluster.gpualert("show", "--json", job).stderr
+    assert cluster.gpualert("show", job).stdout.startswith("RUNNING")
     follower = cluster.start("gpualert", "logs", "-f", "--config", cluster.config, job)
     assert follower.stdout.readline().startswith(b"[gpualert] job")
     cluster.write("go", "")
@@ -105,7 +106,7 @@ def test_logs_goes_on_after_megabytes_with_nothing_to_print(gpualert, home):
 
 def test_help_version_and_a_misspelt_command(gpualert):
     assert gpualert("--version").stdout.startswith("gpualert 1.")
-    for command in "explain run list show logs watch init rules doctor flush stats".split():
+    for command in "explain sbatch run list show diff logs watch init rules doctor flush stats".split():
         assert f"  {command} " in gpualert("--help").stdout
         assert "Examples:" in gpualert(command, "--help").stdout
     assert "did you mean 'list'?" in gpualert("lsit").stderr

@@ -103,7 +103,7 @@ def type_into(cluster, command, keys):
                           preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
     os.close(slave)
     seen = b""
-    while not re.search(rb"[$>] $", seen):
+    while not re.search(rb"[$>] ", seen):  # salloc may print after the prompt
         seen += os.read(master, 4096)
     os.write(master, keys.encode())
     status = shell.wait(60)
