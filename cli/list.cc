@@ -264,6 +264,7 @@ int ListMain(const Arguments& arguments) {
               {kCause, 20},
               {kTook, 0},
               {kMail, 0},
+              {kCause, 10},
               {kCause, 0},
               {kName, 0}});
   if (more) fmt::print("Earlier jobs are not shown; use --all.\n");

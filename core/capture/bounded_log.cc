@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/base/file.h"
+#include "core/base/text.h"
 #include "core/job/job_directory.h"
 
 namespace gpualert {
@@ -25,11 +25,15 @@ std::string GapMark(uint64_t bytes) {
 uint64_t BytesBehind(std::string_view text) {
   uint64_t bytes = text.size();
   for (size_t at = 0; (at = text.find(kOwnLinePrefix, at)) != std::string::npos;) {
-    at += kOwnLinePrefix.size();
-    uint64_t gap = 0;
-    std::from_chars(text.data() + at, text.data() + text.size(), gap);
-    const std::string mark = GapMark(gap);
-    if (text.substr(at - kOwnLinePrefix.size()).starts_with(mark)) bytes += gap - mark.size();
+    const std::string_view line =
+        text.substr(at, std::min(text.find('\n', at), text.size() - 1) + 1 - at);
+    at += line.size();
+    const size_t words = std::min(line.find(kGapWords), line.find(kLostWords));
+    if (words == std::string_view::npos) continue;
+    const size_t number = line.rfind(' ', words - 1) + 1;  // after a rank's label, if it has one
+    if (const std::optional<int64_t> gap = ParseInteger(line.substr(number, words - number));
+        gap > 0)
+      bytes += *gap - line.size();
   }
   return bytes;
 }

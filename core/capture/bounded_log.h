@@ -14,6 +14,9 @@
 
 namespace gpualert {
 
+// After their number, in the remark on bytes that never reached the log.
+inline constexpr std::string_view kLostWords = " bytes lost here: the log could not keep up";
+
 // Picks the lines to keep from text that is about to be dropped, in order. They may be cleaned.
 using LinePicker = std::function<std::vector<std::string>(std::string_view text)>;
 

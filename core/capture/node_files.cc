@@ -136,8 +136,7 @@ Status NodeFiles::Write(const Backlog::Entry& entry) {
 
   Status written;
   if (entry.lost_before > 0) {
-    written = log.Remark(
-        fmt::format("{}{} bytes lost here: the log could not keep up", label, entry.lost_before));
+    written = log.Remark(fmt::format("{}{}{}", label, entry.lost_before, kLostWords));
   }
   if (written && !entry.bytes.empty()) {
     const int stream = static_cast<int>(index << 16) + entry.stream;  // unlike any other rank's

@@ -102,8 +102,10 @@ Submission Collect(const SiteConfig& site, const UserConfig& user, const Account
   if (ending.is_for_digest) attach = {.content = attach.content};
   Attach(attach, description.redactor, &submission);
   RedactReport(description.redactor, &report);
-  if (IsForgotten(site, submission)) return submission;
-  History history(site.Places(account));
+  // The spare place stands in for a log directory that does not answer.
+  const LogPlaces places = site.Places(account);
+  if (IsForgotten(site, submission) || places.usual == places.spare) return submission;
+  History history(places);
   Remember(
       TakeInventory(ending.record, account.home, description.redactor, submission.wishes.flagged),
       account, description.redactor, &history, &report);

@@ -62,6 +62,14 @@ void NoteMetrics(const Report& report, std::vector<BestMetric>* best) {
   }
 }
 
+// "ValueError" says more than "uncaught exception".
+std::string OutcomeInTable(const Report& report, const DigestGroup& group) {
+  const std::string& headline = report.diagnosis.headline;
+  if (group.failure == FailureClass::kTraceback)
+    return Shorten(headline.substr(0, headline.find(':')), 32);
+  return group.is_unknown ? "unknown" : group.title;
+}
+
 bool IsFinal(const DigestGroup& group, Event event) {
   return group.event == event && !group.requeued && !group.is_unknown;
 }
@@ -144,7 +152,7 @@ void AddRerun(const Digest& digest, bool brief, std::vector<Block>* blocks) {
     if (!IsFinal(group, Event::kFail)) continue;
     failed.insert(failed.end(), group.tasks.begin(), group.tasks.end());
   }
-  if (failed.empty()) return;
+  if (failed.empty() || digest.is_of_submitit) return;
   const std::string option = "--array=" + FormatTaskList(failed);
   if (brief && option.size() > 1000) {  // A list that was cut would rerun too few.
     blocks->push_back(
@@ -159,7 +167,7 @@ void AddGroupDetails(const DigestGroup& group, std::vector<Block>* blocks) {
   if (group.event == Event::kSuccess && group.jobs.empty()) return;
   blocks->push_back(Heading{fmt::format("{} ({})", group.title, group.count)});
   if (group.event != Event::kSuccess && !group.is_unknown) {
-    if (!group.summary.empty()) {
+    if (!group.summary.empty() && std::ranges::count(group.evidence, group.summary) == 0) {
       blocks->push_back(Paragraph{fmt::format("Job {}: {}", group.example_job, group.summary)});
     }
     if (!group.evidence.empty()) blocks->push_back(Code{group.evidence, Tone::kBad});
@@ -190,10 +198,11 @@ void Digest::Add(const Report& report) {
     return;
   }
   if (name.empty()) name = report.job.name;
+  is_of_submitit = Has(report.job.command, "submission_file_");
   group->tasks.push_back(report.job.array_task.value_or(0));
   if (report.event != "end") return;
   NoteMetrics(report, &best);
-  if (!group->requeued) sweep.Add(report, group->is_unknown ? "unknown" : group->title);
+  if (!group->requeued) sweep.Add(report, OutcomeInTable(report, *group));
   if (waiting_jobs.empty()) waiting_jobs = report.waiting_jobs;
 }
 
@@ -277,6 +286,6 @@ GPUALERT_DEFINE_JSON(DigestGroup, title, failure, event, requeued, count, tasks,
                      summary, evidence, advice, is_unknown, history)
 GPUALERT_DEFINE_JSON(BestMetric, name, lower_is_better, value, task)
 GPUALERT_DEFINE_JSON(Digest, array_id, name, array_size, mails_per_hour, groups, best, sweep,
-                     waiting_jobs, may_attach)
+                     waiting_jobs, is_of_submitit, may_attach)
 
 }  // namespace gpualert

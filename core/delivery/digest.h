@@ -46,7 +46,8 @@ struct Digest {
   std::vector<BestMetric> best;
   Sweep sweep;
   std::vector<WaitingJob> waiting_jobs;
-  bool may_attach = false;  // by the content level
+  bool is_of_submitit = false;  // whose script is its own, and not for resubmitting
+  bool may_attach = false;      // by the content level
 
   // Beyond Sweep::kMaxTasks, it keeps only each job's id.
   void Add(const Report& report);

@@ -201,7 +201,9 @@ std::string CommitText(const RanWith& ran_with) {
 }
 
 std::string RunTimeText(const JobInfo& job) {
-  const std::string limit = job.time_limit ? FormatDuration(*job.time_limit) : "";
+  constexpr double kNoLimit = 365 * 86400;  // what Slurm gives a job that has none
+  const std::string limit =
+      job.time_limit.value_or(kNoLimit) != kNoLimit ? FormatDuration(*job.time_limit) : "";
   if (!job.Elapsed()) return limit.empty() ? "" : "at most " + limit;
   return FormatDuration(*job.Elapsed()) + (limit.empty() ? "" : " of " + limit + " allowed");
 }

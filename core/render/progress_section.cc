@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/render/sections.h"
@@ -27,8 +28,10 @@ std::string CheckpointText(const Report& report) {
     facts.push_back(fmt::format("saved {} before the end",
                                 FormatDuration(*report.job.end_time - *checkpoint.modified)));
   }
-  return facts.empty() ? checkpoint.path
-                       : fmt::format("{} ({})", checkpoint.path, Join(facts, ", "));
+  const std::string& directory = report.job.work_dir;
+  const bool is_inside = LiesIn(checkpoint.path, directory) && checkpoint.path != directory;
+  const std::string path = checkpoint.path.substr(is_inside ? directory.size() + 1 : 0);
+  return facts.empty() ? path : fmt::format("{} ({})", path, Join(facts, ", "));
 }
 
 std::string NanText(const Progress& progress) {

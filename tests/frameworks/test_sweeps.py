@@ -25,5 +25,6 @@ def test_a_submitit_sweep_gives_its_table(slurm, python_with):
     mail, = slurm.mails(submitted.stdout.strip(), "digest")
     print(mail.text)
     assert re.search(r"Task +lr +loss +Outcome", mail.text) and "the rate is too high" in mail.text
+    assert "--array" not in mail.text
     assert re.findall(r"^  (\d) +([\d.]+) ", mail.text, re.M) == [
         ("2", "0.01"), ("3", "0.001"), ("1", "0.1"), ("0", "1")]

@@ -238,4 +238,4 @@ def test_logs_takes_torchruns_global_rank(cluster):
 def test_stall_after_can_be_set_for_one_job(cluster):
     job = cluster.sbatch("echo step 1; sleep 600", "--gpualert-stall-after=3s")
     cluster.mails(job, "stall")
-    assert "not a duration" in cluster.run("sbatch", "--gpualert-stall-after=soon").stderr
+    assert "not a duration" in cluster.run("srun", "--gpualert-stall-after=soon", "true").stderr

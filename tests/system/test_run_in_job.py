@@ -22,7 +22,7 @@ def test_it_knows_its_job_and_has_reported_before_that_ends(user):
     cluster = user.cluster
     job = cluster.sbatch(f"gpualert run -- {RANKS} 0", "-J", "llama", "--time=90")
     mail = user.only_mail(job)
-    assert re.match(rf"\[gpualert\] FAILED llama \({job}\) after \ds: ZeroDiv", mail["Subject"])
+    assert re.match(rf"\[gpualert\] FAILED llama \({job}\) after \ds: division", mail["Subject"])
     assert "of 1h30m allowed" in mail.text and cluster.state(job) == "FAILED"
     assert cluster.admin("squeue", "-h", "-t", "all", "-n", f"gpualert:{job}", "-o", "%T") == (
         "CANCELLED\n")
@@ -94,7 +94,7 @@ def test_live_alerts_and_stacks_work_on_its_node(user, launch):
     cluster.write("train.py", "import time\nprint('step 1', flush=True)\ntime.sleep(600)\n")
     job = user.sbatch(f"{launch} {PYTHON} train.py", "-N1", "-n2")
     assert "train.py:3" in cluster.mails(job, "stall")[0].text
-    assert re.search(r"anks 0-1.*\n.*train.py:3", user.run("stacks", job).stdout)
+    assert "Ranks 0-1 on n1: at train.py:3" in user.run("stacks", job).stdout
     cluster.run("scancel", job)
     assert user.only_mail(job)["X-GPUAlert-Class"] == "cancelled"
 

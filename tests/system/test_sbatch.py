@@ -52,7 +52,7 @@ def test_each_ending_gives_one_full_report(make_cluster):
     assert {name: mail["X-GPUAlert-Class"] for name, mail in mails.items()} == expected
     assert len(cluster.relay.mails) == len(jobs) and not user.orders()
     assert mails["none"].recipients == ["me@lab.org"] and "results.csv" in mails["none"].attachments
-    assert b"KeyError: 'lr'" in mails["traceback"].attachments[f"slurm-{jobs['traceback']}.out"]
+    assert b"KeyError: 'lr'" in mails["traceback"].attachments[f"slurm-{jobs['traceback']}.out.txt"]
     assert "exit code 137" in mails["killed"].text and "--time" in mails["time_limit"].text
     assert "all done" in user.run("logs", jobs["none"]).stdout
     assert user.run("list").stdout.count(" sent") == len(jobs)
@@ -170,7 +170,7 @@ def test_where_nodes_reach_no_relay_slurm_mails_the_verdict_and_the_report_waits
 def test_init_and_doctor_ask_for_nothing_that_only_an_admin_can_do(user):
     if shutil.which("sendmail", path="/usr/sbin:/usr/lib"):
         pytest.skip("this machine has a sendmail, which must not be used")
-    user.configure(to=None, mail=None)
+    os.unlink(user.cluster.work / ".config/gpualert/config.yaml")
     asked = user.run("init", input="me@lab.org\n\n")
     assert asked.returncode == 0 and "Slurm's own mail" in asked.stdout
     checked = user.run("doctor")
@@ -227,8 +227,8 @@ def test_jobs_that_the_controller_has_forgotten(make_cluster, has_accounts):
         plain = cluster.sbatch("echo working; kill -SEGV $$")
         job = user.sbatch("echo working; exit 7", "-o", "%x-%j.log", "-J", "late")
         array = user.sbatch(f"[ $SLURM_ARRAY_TASK_ID != 2 ] || {CRASH}", "--array=1-3")
-        wait_until(lambda: set(cluster.admin("squeue", "-h", "-t", "all", "-o", "%T").split())
-                   == {"PENDING"}, "Slurm to forget the jobs", 150)
+        wait_until(lambda: set(cluster.admin("squeue", "-h", "-t", "all", "-o", "%j").split())
+                   == {f"gpualert:{job}", f"gpualert:{array}"}, "Slurm to forget the jobs", 150)
         assert explained(user, plain)[0] == ("segfault" if has_accounts else "unknown")
         cluster.admin("scontrol", "release", ",".join(
             cluster.admin("squeue", "-h", "-o", "%A").split()))

@@ -6,17 +6,12 @@ import subprocess
 
 from harness.cluster import wait_until
 from harness.install import PATH
+from harness.relay import free_port
 
 
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @contextlib.contextmanager

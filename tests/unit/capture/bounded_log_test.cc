@@ -39,6 +39,16 @@ TEST(BoundedLog, AccountsForEveryByteHoweverItIsWritten) {
   }
 }
 
+TEST(BoundedLog, AGapCountsTheBytesThatWereLostWithinIt) {
+  const TempDir dir;
+  Result<BoundedLog> log = BoundedLog::Open(dir / "log", 20'000, DecisiveLinePicker());
+  std::string lines;
+  for (int i = 0; i < 9000; ++i) lines += "step " + std::to_string(i) + "\n";
+  ASSERT_TRUE(log->Append(1, lines) && log->Remark("777" + std::string(kLostWords)) &&
+              log->Append(1, lines));
+  EXPECT_TRUE(AccountsFor(dir.Read("log"), lines + std::string(776, 'x') + "\n" + lines));
+}
+
 TEST(BoundedLog, AccountsForEveryByteOfAFileThatIsFarAhead) {
   constexpr uint64_t kMaxSize = 400'000;
   const TempDir dir;
