@@ -40,7 +40,7 @@ class Doctor {
   // Prints each check as it is made, since a relay can take long to answer. Returns the exit
   // status.
   int Examine(const std::string& config_path) {
-    if (IsUserOnTheirOwn()) return ExamineWithoutPlugin(config_path);
+    if (IsUserOnTheirOwn(config_path)) return ExamineWithoutPlugin(config_path);
     ExamineSlurm(config_path);
     Show(CheckSiteFile(site_));
     Show(CheckHelpers());
@@ -59,20 +59,21 @@ class Doctor {
   int ExamineByJob(const std::string& config_path, double patience) {
     if (!HasSlurm()) return Fail({"--job needs Slurm, and there is no usable slurm.conf here"});
     LoadSite(config_path, FindPluginEntries(ReadSlurmSettings().plugstack));
-    FollowTrialJob(site_, caller_, to_, !IsUserOnTheirOwn() || SbatchHasPlugin(), patience,
-                   [&](const Check& check) { Show({check}); });
+    FollowTrialJob(site_, caller_, to_, !IsUserOnTheirOwn(config_path) || SbatchHasPlugin(),
+                   patience, [&](const Check& check) { Show({check}); });
     return Conclude();
   }
 
  private:
-  // The download has no plugin to check. And where a site has not loaded one, that is no user's
+  // The download has no plugin to check. And where no admin has set one up, that is no user's
   // fault.
-  bool IsUserOnTheirOwn() const {
+  bool IsUserOnTheirOwn(const std::string& config_path) const {
     if (GPUALERT_HAS_PLUGIN == 0) return true;
     if (!HasSlurm()) return false;
     const SlurmSettings slurm = ReadSlurmSettings();
+    const bool has_site_file = !config_path.empty() || PathExists(DefaultSiteConfigPath());
     return slurm.plugstack.empty() ||
-           (caller_.uid != 0 && FindPluginEntries(slurm.plugstack).empty());
+           (caller_.uid != 0 && !has_site_file && FindPluginEntries(slurm.plugstack).empty());
   }
 
   int ExamineWithoutPlugin(const std::string& config_path) {

@@ -61,6 +61,9 @@ void OwnReporter::SendQueued() {
   }
   is_told_ = all.sent > 0 || (is_folded_ && all.failed == 0);
   queued_.clear();
+}
+
+void OwnReporter::Prune() const {
   if (latest_) PruneLogs(site_, account_, *latest_, MayBeRunning);
 }
 

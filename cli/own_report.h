@@ -28,8 +28,11 @@ class OwnReporter {
   // For a report that another process has queued.
   void NoteWaiting() { is_wanted_ = true; }
 
-  // Tries to send those, and whatever else is due. Then it prunes the logs.
+  // Tries to send those, and whatever else is due.
   void SendQueued();
+
+  // Applies the limits on logs, if a report has been made.
+  void Prune() const;
 
   // After that: whether one was wanted, and has reached its owner by no channel.
   bool is_user_untold() const { return is_wanted_ && !is_told_; }

@@ -254,6 +254,7 @@ Fulfilment Fulfil(const Order& order, const std::vector<SlurmJob>& records, bool
                         ? FinishRun(order, records, reporter)
                         : JobReporter(order, dry_run, reporter).Run(EndedJobs(order, records));
   if (!dry_run) reporter->SendQueued();
+  reporter->Prune();
   return done;
 }
 

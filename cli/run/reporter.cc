@@ -137,7 +137,7 @@ Report ConcludeInJob(const Handover& run, OwnReporter* reporter) {
                          run.dry_run  ? kDryRun
                          : is_covered ? "the report of the whole job is sent instead"
                                       : "");
-  reporter->SendQueued();
+  if (!run.dry_run) reporter->SendQueued();
   // The reporting job may run where there is a way out, and otherwise has Slurm's own mail.
   const Result<Order> order = LoadOrder(OrderPath(places, job.key));
   if (order && !reporter->is_user_untold()) CloseOrder(places, *order);
@@ -170,6 +170,7 @@ int ReportRunMain(const Arguments& /*arguments*/) {
                                run->dry_run ? kDryRun : "");
     if (!run->dry_run) reporter.SendQueued();
   }
+  reporter.Prune();
   if (run->dry_run)
     fmt::print(stderr, "\nSubject: {}\n\n{}", Subject(report), RenderText(ReportDocument(report)));
   return 0;

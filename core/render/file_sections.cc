@@ -112,10 +112,8 @@ std::vector<Block> FileBlocks(const FileList& files, size_t limit, const std::st
 
 void AddFiles(const Report& report, const ReportStyle& style, Document* document) {
   const ListLimits limits = LimitsFor(style.detail);
-  AddSection(
-      "Artifacts",
-      FileBlocks(FilesOf(report, false), limits.artifacts, style.manifest, report.job.work_dir),
-      document);
+  AddSection("Artifacts", FileBlocks(FilesOf(report, false), limits.artifacts, style.manifest),
+             document);
   const std::string& directory = report.job_directory;
   std::vector<Block> logs =
       FileBlocks(FilesOf(report, true), limits.logs, style.manifest, directory);

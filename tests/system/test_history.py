@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from harness.cluster import wait_until
-from harness.install import PYTHON, SOURCE
+from harness.install import PYTHON, SOURCE, give_to_user
 
 TRAIN = """import sys, time, torchlike
 time.sleep(float(open("pause").read()))
@@ -166,6 +166,7 @@ def test_earlier_directories_are_taken_in_and_a_damaged_entry_costs_only_itself(
 
 def test_a_history_of_format_1_still_opens(gpualert, home):
     shutil.copytree(SOURCE / "tests/samples/history_v1", home / ".local/state/gpualert/.history")
+    give_to_user(home / ".local/state/gpualert/.history")
     changes = json.loads(gpualert("diff", "--json").stdout)["changes"]
     assert [change["text"] for change in changes] == ["torch 2.5.1 -> 2.6.0"]
 

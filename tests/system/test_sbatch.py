@@ -233,7 +233,7 @@ def test_jobs_that_the_controller_has_forgotten(make_cluster, has_accounts):
         cluster.admin("scontrol", "release", ",".join(
             cluster.admin("squeue", "-h", "-o", "%A").split()))
         mail, digest = user.only_mail(job), user.only_mail(array, "digest")
-    assert b"working" in mail.attachments[f"late-{job}.log"]
+    assert b"working" in mail.attachments[f"late-{job}.log.txt"]
     if has_accounts:
         assert "FAILED, exit code 7" in mail.text and "1 failed, 2 succeeded" in digest["Subject"]
     else:

@@ -143,7 +143,7 @@ def test_only_failures_and_flagged_jobs_are_kept_but_all_are_counted(cluster):
     assert digest["Subject"].endswith("5 tasks: 1 failed, 4 succeeded")
     assert cluster.only_mail(hidden)["X-GPUAlert-Class"] == "div_zero"
     assert cluster.job_dirs(flagged) and cluster.job_dirs(hidden)
-    assert len(list(cluster.log_dir.iterdir())) == 3 and len(cluster.relay.mails) == 4
+    assert len(list(cluster.log_dir.glob("[!.]*"))) == 3 and len(cluster.relay.mails) == 4
     stats = cluster.admin(cluster.install.gpualert, "stats", "--config", cluster.config)
     assert "8 attempts" in stats
 

@@ -13,22 +13,28 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-std::string FingerprintFor(const std::string& line, FailureClass failure = FailureClass::kRuntimeError, std::optional<SourceLine> frame = {}) {
+std::string FingerprintFor(const std::string& line,
+                           FailureClass failure = FailureClass::kRuntimeError,
+                           std::optional<SourceLine> frame = {}) {
   Report report;
   report.diagnosis = {.failure = failure, .frame = std::move(frame), .evidence = {{1, line}}};
   return FingerprintOf(report);
 }
 
 TEST(Fingerprint, IgnoresAddressesTimesAndRanks) {
-  EXPECT_EQ(FingerprintFor("[rank3]: RuntimeError: <Lock at 0x7f3a10> held by pid 411 on cuda:3 since 10:02:11, 12.5 s"),
-            FingerprintFor("[rank0]: RuntimeError: <Lock at 0x55e0aa> held by pid 97 on cuda:0 since 9:40:00, 3 s"));
+  EXPECT_EQ(
+      FingerprintFor("[rank3]: RuntimeError: <Lock at 0x7f3a10> held by pid 411 on cuda:3 since "
+                     "10:02:11, 12.5 s"),
+      FingerprintFor(
+          "[rank0]: RuntimeError: <Lock at 0x55e0aa> held by pid 97 on cuda:0 since 9:40:00, 3 s"));
 }
 
 TEST(Fingerprint, TellsBugsApart) {
   EXPECT_NE(FingerprintFor("KeyError: 3"), FingerprintFor("KeyError: 4"));
   EXPECT_NE(FingerprintFor("KeyError: 'layer1'"), FingerprintFor("KeyError: 'layer2'"));
   const auto at = [](int line, const char* source) {
-    return FingerprintFor("ZeroDivisionError", FailureClass::kDivZero, SourceLine{"train.py", line, "main", source});
+    return FingerprintFor("ZeroDivisionError", FailureClass::kDivZero,
+                          SourceLine{"train.py", line, "main", source});
   };
   EXPECT_NE(at(3, "a / b"), at(3, "c / d"));
   EXPECT_EQ(at(3, "a / b"), at(9, "a / b"));
@@ -37,7 +43,10 @@ TEST(Fingerprint, TellsBugsApart) {
 }
 
 HistoryEntry EntryOf(int id, Outcome outcome, const std::string& work = "w") {
-  HistoryEntry entry{.job = {.key = {"c", std::to_string(id), id}, .name = "a/b,c", .start_time = id * 100.0, .end_time = id * 100.0 + 10},
+  HistoryEntry entry{.job = {.key = {"c", std::to_string(id), id},
+                             .name = "a/b,c",
+                             .start_time = id * 100.0,
+                             .end_time = id * 100.0 + 10},
                      .outcome = outcome,
                      .fingerprint = outcome == Outcome::kFailed ? "f" : ""};
   entry.inventory.work = work;
@@ -53,12 +62,14 @@ std::vector<std::string> ChangeTexts(const HistoryEntry& before, const HistoryEn
 TEST(Changes, WhatTheErrorNamesOrItsClassSuggestsComesFirst) {
   HistoryEntry before = EntryOf(1, Outcome::kSucceeded);
   HistoryEntry after = EntryOf(2, Outcome::kFailed);
-  before.inventory.survey = {.python = "/e", .packages = {{"torch", "1"}, {"six", "1"}, {"timm", "1"}}};
+  before.inventory.survey = {.python = "/e",
+                             .packages = {{"torch", "1"}, {"six", "1"}, {"timm", "1"}}};
   after.inventory.survey = {.python = "/e", .packages = {{"torch", "2"}, {"six", ""}}};
   before.inventory.commands = {{"t.py", true, {{"--batch", "8"}, {"--out", "a"}}}};
   after.inventory.commands = {{"t.py", true, {{"--batch", "64"}, {"--out", "*"}}}};
   after.clues = "No module named 'timm'";
-  EXPECT_THAT(ChangeTexts(before, after), ElementsAre("timm 1 removed", "torch 1 -> 2", "--batch 8 -> 64"));
+  EXPECT_THAT(ChangeTexts(before, after),
+              ElementsAre("timm 1 removed", "torch 1 -> 2", "--batch 8 -> 64"));
   after.clues = "";
   after.failure = FailureClass::kCudaOom;
   EXPECT_EQ(ChangeTexts(before, after)[0], "--batch 8 -> 64");
@@ -67,11 +78,14 @@ TEST(Changes, WhatTheErrorNamesOrItsClassSuggestsComesFirst) {
 TEST(Changes, VariablesAreComparedOnlyFromTheSamePoint) {
   HistoryEntry before = EntryOf(1, Outcome::kSucceeded);
   HistoryEntry after = EntryOf(2, Outcome::kFailed);
-  before.inventory.variables = {{"script", {{"PATH", "/bin"}}}, {"process", {{"LOADEDMODULES", "gcc:cuda/12.1"}}}};
+  before.inventory.variables = {{"script", {{"PATH", "/bin"}}},
+                                {"process", {{"LOADEDMODULES", "gcc:cuda/12.1"}}}};
   after.inventory.variables = {{"script", {{"PATH", "/bin"}}}};
   EXPECT_THAT(ChangeTexts(before, after), ElementsAre());
-  after.inventory.variables["process"] = {{"LOADEDMODULES", "gcc:cuda/12.4"}, {"APPTAINER_CONTAINER", "/a.sif"}};
-  EXPECT_THAT(ChangeTexts(before, after), ElementsAre("container /a.sif added", "modules -cuda/12.1 +cuda/12.4"));
+  after.inventory.variables["process"] = {{"LOADEDMODULES", "gcc:cuda/12.4"},
+                                          {"APPTAINER_CONTAINER", "/a.sif"}};
+  EXPECT_THAT(ChangeTexts(before, after),
+              ElementsAre("container /a.sif added", "modules -cuda/12.1 +cuda/12.4"));
 }
 
 TEST(History, AnArraysTasksAreNotEachOthersEarlierRuns) {
@@ -82,8 +96,9 @@ TEST(History, AnArraysTasksAreNotEachOthersEarlierRuns) {
     entry.job.array_task = number;
     return entry;
   };
-  for (const HistoryEntry& entry : {task(1, "3", 1, Outcome::kSucceeded), task(2, "3", 2, Outcome::kSucceeded),
-                                    task(4, "6", 2, Outcome::kFailed), task(5, "6", 3, Outcome::kSucceeded)}) {
+  for (const HistoryEntry& entry :
+       {task(1, "3", 1, Outcome::kSucceeded), task(2, "3", 2, Outcome::kSucceeded),
+        task(4, "6", 2, Outcome::kFailed), task(5, "6", 3, Outcome::kSucceeded)}) {
     ASSERT_TRUE(History({logs.path()}).Add(entry));
   }
   const Recollection past = Recall(History({logs.path()}), task(6, "6", 1, Outcome::kFailed));
@@ -95,7 +110,8 @@ TEST(History, IsBoundedAndKeepsEachWorksLastSuccess) {
   const TempDir logs;
   History empty({logs.path()});
   ASSERT_TRUE(empty.Add(EntryOf(1, Outcome::kSucceeded, "old")));
-  for (int id = 2; id < static_cast<int>(History::kMaxEntries) + 50; ++id) ASSERT_TRUE(empty.Add(EntryOf(id, Outcome::kFailed)));
+  for (int id = 2; id < static_cast<int>(History::kMaxEntries) + 50; ++id)
+    ASSERT_TRUE(empty.Add(EntryOf(id, Outcome::kFailed)));
   History({logs.path()}).Prune();
   const History pruned({logs.path()});
   EXPECT_EQ(pruned.labels().size(), History::kMaxEntries);
@@ -112,7 +128,8 @@ TEST(Sweep, NoCellBecomesAFormula) {
     sweep.Add(report, "ok");
   }
   EXPECT_EQ(SweepAsCsv(sweep),
-            "task,'=name,epoch,step,outcome\r\n0,'=1+1,,,ok\r\n1,-0.5,,,ok\r\n2,'@x,,,ok\r\n3,\"a;'=b\",,,ok\r\n"
+            "task,'=name,epoch,step,outcome\r\n0,'=1+1,,,ok\r\n1,-0.5,,,ok\r\n2,'@x,,,ok\r\n3,\"a;'"
+            "=b\",,,ok\r\n"
             "4,\"' +c,\"\"d\"\"\",,,ok\r\n5,'-e,,,ok\r\n");
 }
 
@@ -131,12 +148,24 @@ TEST(Checkpoints, ADirectoryIsOneLine) {
   Report report;
   report.job.work_dir = "/w";
   for (int i = 0; i < 27; ++i) {
-    report.files.push_back({FileKind::kCheckpoint, "/w/out/checkpoint-5/" + std::to_string(i), 1000, {}, "", "a checkpoint", "/w/out/checkpoint-5"});
-    report.files.push_back({FileKind::kCheckpoint, "/w/saved/" + std::to_string(i) + ".pt", 1000, {}, "", "a checkpoint"});
+    report.files.push_back({FileKind::kCheckpoint,
+                            "/w/out/checkpoint-5/" + std::to_string(i),
+                            1000,
+                            {},
+                            "",
+                            "a checkpoint",
+                            "/w/out/checkpoint-5"});
+    report.files.push_back({FileKind::kCheckpoint,
+                            "/w/saved/" + std::to_string(i) + ".pt",
+                            1000,
+                            {},
+                            "",
+                            "a checkpoint"});
   }
   EXPECT_THAT(RenderText(ReportDocument(report)),
-              HasSubstr("Artifacts\n---------\n  out/checkpoint-5/\n      27 files, 27.0 kB, not attached: a checkpoint\n"
-                        "  saved/\n      27 files, 27.0 kB, not attached: checkpoints\n"));
+              HasSubstr("Artifacts\n---------\n  /w/out/checkpoint-5/\n      27 files, 27.0 kB, "
+                        "not attached: a checkpoint\n"
+                        "  /w/saved/\n      27 files, 27.0 kB, not attached: checkpoints\n"));
 }
 
 }  // namespace
