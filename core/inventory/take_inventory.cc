@@ -21,7 +21,8 @@ void ReadSubmitit(const JobInfo& job, Invocation* command) {
                       std::to_string(job.array_task.value_or(0)));
   const Result<std::string> pickle =
       ReadFile(fmt::format("{}/{}_submitted.pkl", folder, job.DisplayId()), kMaxPickleSize);
-  command->parameters = pickle ? ReadSubmittedArguments(*pickle) : std::vector<Parameter>{{"*"}};
+  command->parameters = ReadSubmittedArguments(pickle ? *pickle : "");
+  if (!pickle) command->parameters.push_back({"*"});
 }
 
 // A secret is known by the name beside it.
