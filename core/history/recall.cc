@@ -38,8 +38,8 @@ std::optional<HistoryEntry> LastSuccessAmong(const History& history, std::vector
   if (job.array_task && !runs.empty()) {
     const std::string same_task =
         std::string(runs[0].ArrayId()) + "_" + std::to_string(*job.array_task);
-    std::ranges::stable_partition(runs,
-                                  [&](const HistoryLabel& run) { return run.id == same_task; });
+    std::stable_partition(runs.begin(), runs.end(),
+                          [&](const HistoryLabel& run) { return run.id == same_task; });
   }
   for (const HistoryLabel& run : runs) {
     if (Result<HistoryEntry> loaded = history.Load(run)) return std::move(*loaded);
