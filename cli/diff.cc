@@ -34,7 +34,7 @@ Result<HistoryEntry> FindEntry(const History& history, const std::string& job) {
 }
 
 std::vector<Cell> EntryAsRow(const HistoryEntry& entry) {
-  const bool well = entry.outcome == Outcome::kSucceeded;
+  const bool well = entry.outcome == JobOutcome::kSucceeded;
   return {{entry.job.DisplayId()},
           {Shorten(PrintableLine(entry.job.name), 24)},
           {FormatTime(entry.job.end_time.value_or(0)).substr(0, 16)},

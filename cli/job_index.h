@@ -17,7 +17,7 @@ struct IndexedJob {
   std::string attempt;  // its directory's name
   std::string id;       // JobInfo::DisplayId()
   std::string array_id;
-  std::optional<Outcome> outcome;  // missing while it has no report
+  std::optional<JobOutcome> outcome;  // missing while it has no report
   std::optional<double> end_time;
 };
 

@@ -30,7 +30,7 @@ struct ListFilter {
   std::optional<double> since;
 
   bool Admits(const IndexedJob& job, const JobIndex& index) const {
-    if ((failed && job.outcome != Outcome::kFailed) || (job.end_time && job.end_time < since))
+    if ((failed && job.outcome != JobOutcome::kFailed) || (job.end_time && job.end_time < since))
       return false;
     return name.empty() ||
            fnmatch(("*" + name + "*").c_str(), index.JobNameOf(job).c_str(), FNM_CASEFOLD) == 0;
@@ -89,27 +89,28 @@ class RowMaker {
   // An array's row is that of its first failure, with the counts of all its tasks.
   std::vector<Cell> Make(const std::vector<IndexedJob>& jobs) {
     const auto failed =
-        std::ranges::find(jobs.rbegin(), jobs.rend(), Outcome::kFailed, &IndexedJob::outcome);
+        std::ranges::find(jobs.rbegin(), jobs.rend(), JobOutcome::kFailed, &IndexedJob::outcome);
     const IndexedJob& example = failed == jobs.rend() ? jobs.back() : *failed;
     std::vector<Cell> row =
         RowOf(LoadListedJob(index_.Open(example).value_or(AttemptEntry()), places_));
     if (jobs.size() == 1) return row;
-    std::map<std::optional<Outcome>, int> counts;
+    std::map<std::optional<JobOutcome>, int> counts;
     for (const IndexedJob& job : jobs) ++counts[job.outcome];
     std::vector<std::string> words;
-    for (const auto& [outcome, word] : std::vector<std::pair<std::optional<Outcome>, const char*>>{
-             {Outcome::kFailed, "failed"},
+    for (const auto& [outcome, word] :
+         std::vector<std::pair<std::optional<JobOutcome>, const char*>>{
+             {JobOutcome::kFailed, "failed"},
              {std::nullopt, "running"},
-             {Outcome::kRequeued, "requeued"},
-             {Outcome::kCancelled, "cancelled"},
-             {Outcome::kUnknown, "unknown"},
-             {Outcome::kSucceeded, "ok"}}) {
+             {JobOutcome::kRequeued, "requeued"},
+             {JobOutcome::kCancelled, "cancelled"},
+             {JobOutcome::kUnknown, "unknown"},
+             {JobOutcome::kSucceeded, "ok"}}) {
       if (counts[outcome] > 0) words.push_back(fmt::format("{} {}", counts[outcome], word));
     }
     row[kJob].text = example.array_id + "_*";
     row[kTook].text.clear();
     row[kResult] = {Join(words, ", "), failed != jobs.rend() ? Style::kRed
-                                       : counts[Outcome::kSucceeded] == std::ssize(jobs)
+                                       : counts[JobOutcome::kSucceeded] == std::ssize(jobs)
                                            ? Style::kGreen
                                            : Style::kYellow};
     if (failed == jobs.rend()) row[kCause] = {};

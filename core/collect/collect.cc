@@ -51,7 +51,7 @@ void NameWaitingJobs(const History& history, Report* report) {
   const bool has_succeeded = job.state == JobState::kCompleted || job.state == JobState::kUnknown;
   if (!job.under_slurm || has_succeeded || job.state == JobState::kRequeued) return;
   const auto is_failed_sibling = [&](const HistoryLabel& label) {
-    return label.outcome != Outcome::kSucceeded && label.ArrayId() == job.array_id;
+    return label.outcome != JobOutcome::kSucceeded && label.ArrayId() == job.array_id;
   };
   if (job.array_task && std::ranges::count_if(history.labels(), is_failed_sibling) >= 3) return;
   if (const Result<std::vector<SlurmJob>> queue = LoadOwnJobs())

@@ -6,13 +6,13 @@
 
 namespace gpualert {
 
-Outcome OutcomeOf(const Report& report) {
-  if (IsOutcomeUnknown(report)) return Outcome::kUnknown;
-  if (IsPlannedRequeue(report)) return Outcome::kRequeued;
+JobOutcome OutcomeOf(const Report& report) {
+  if (IsOutcomeUnknown(report)) return JobOutcome::kUnknown;
+  if (IsPlannedRequeue(report)) return JobOutcome::kRequeued;
   const Event event = EventOf(report);
-  return event == Event::kSuccess  ? Outcome::kSucceeded
-         : event == Event::kCancel ? Outcome::kCancelled
-                                   : Outcome::kFailed;
+  return event == Event::kSuccess  ? JobOutcome::kSucceeded
+         : event == Event::kCancel ? JobOutcome::kCancelled
+                                   : JobOutcome::kFailed;
 }
 
 HistoryEntry MakeHistoryEntry(const Report& report, Inventory inventory) {
@@ -27,7 +27,7 @@ HistoryEntry MakeHistoryEntry(const Report& report, Inventory inventory) {
                                  : diagnosis.node,
                      .fingerprint = FingerprintOf(report),
                      .inventory = std::move(inventory)};
-  if (entry.outcome == Outcome::kFailed) {
+  if (entry.outcome == JobOutcome::kFailed) {
     entry.clues = Shorten(
         diagnosis.summary + "\n" +
             (diagnosis.frame ? diagnosis.frame->file + "\n" + diagnosis.frame->source : "") + "\n" +
@@ -59,10 +59,12 @@ RanWith SummarizeInventory(const Inventory& inventory) {
   return ran_with;
 }
 
-void to_json(Json& json, const Outcome& value) { json = std::string(1, static_cast<char>(value)); }
+void to_json(Json& json, const JobOutcome& value) {
+  json = std::string(1, static_cast<char>(value));
+}
 
-void from_json(const Json& json, Outcome& value) {
-  value = static_cast<Outcome>(json.get<std::string>()[0]);
+void from_json(const Json& json, JobOutcome& value) {
+  value = static_cast<JobOutcome>(json.get<std::string>()[0]);
 }
 
 GPUALERT_DEFINE_JSON(HistoryEntry, format, job, outcome, failure, blame, headline, clues, node,

@@ -10,7 +10,7 @@
 namespace gpualert {
 
 // As its letter in an entry's name.
-enum class Outcome : char {
+enum class JobOutcome : char {
   kSucceeded = 's',
   kFailed = 'f',
   kCancelled = 'c',
@@ -18,7 +18,7 @@ enum class Outcome : char {
   kUnknown = 'u',
 };
 
-Outcome OutcomeOf(const Report& report);
+JobOutcome OutcomeOf(const Report& report);
 
 inline constexpr int kHistoryFormat = 1;
 
@@ -26,7 +26,7 @@ inline constexpr int kHistoryFormat = 1;
 struct HistoryEntry {
   int format = kHistoryFormat;
   JobInfo job;
-  Outcome outcome = Outcome::kUnknown;
+  JobOutcome outcome = JobOutcome::kUnknown;
   FailureClass failure = FailureClass::kUnknown;
   Blame blame = Blame::kUnknown;
   std::string headline;
@@ -42,7 +42,7 @@ HistoryEntry MakeHistoryEntry(const Report& report, Inventory inventory);
 
 RanWith SummarizeInventory(const Inventory& inventory);
 
-GPUALERT_DECLARE_JSON(Outcome);
+GPUALERT_DECLARE_JSON(JobOutcome);
 GPUALERT_DECLARE_JSON(HistoryEntry);
 
 }  // namespace gpualert

@@ -34,7 +34,8 @@ std::vector<HistoryLabel> EarlierRuns(const History& history, const HistoryEntry
 
 std::optional<HistoryEntry> LastSuccessAmong(const History& history, std::vector<HistoryLabel> runs,
                                              const JobInfo& job) {
-  std::erase_if(runs, [](const HistoryLabel& run) { return run.outcome != Outcome::kSucceeded; });
+  std::erase_if(runs,
+                [](const HistoryLabel& run) { return run.outcome != JobOutcome::kSucceeded; });
   if (job.array_task && !runs.empty()) {
     const std::string same_task =
         std::string(runs[0].ArrayId()) + "_" + std::to_string(*job.array_task);
@@ -98,10 +99,10 @@ std::optional<HistoryEntry> FindLastSuccess(const History& history, const Histor
 
 Recollection Recall(const History& history, const HistoryEntry& entry) {
   Recollection past{.fingerprint = entry.fingerprint};
-  const bool succeeded = entry.outcome == Outcome::kSucceeded;
+  const bool succeeded = entry.outcome == JobOutcome::kSucceeded;
   // Nothing that the job changed can have caused these.
   if (!succeeded &&
-      (entry.outcome != Outcome::kFailed || entry.failure == FailureClass::kPreempted ||
+      (entry.outcome != JobOutcome::kFailed || entry.failure == FailureClass::kPreempted ||
        entry.failure == FailureClass::kNodeFailure))
     return past;
   const std::vector<HistoryLabel> runs = EarlierRuns(history, entry);

@@ -49,7 +49,7 @@ std::optional<HistoryLabel> ParseLabel(std::string_view name) {
                       fields[0],
                       ParseInteger(fields[1]).value_or(0),
                       fields[2],
-                      static_cast<Outcome>(fields[3][0]),
+                      static_cast<JobOutcome>(fields[3][0]),
                       fields[4],
                       fields[5],
                       fields[6],
@@ -67,7 +67,7 @@ void SortByWorth(std::vector<HistoryLabel>* labels) {
   std::set<std::string_view> works;
   const auto rest =
       std::stable_partition(labels->begin(), labels->end(), [&](const HistoryLabel& label) {
-        return label.outcome == Outcome::kSucceeded && works.size() < History::kMaxEntries / 2 &&
+        return label.outcome == JobOutcome::kSucceeded && works.size() < History::kMaxEntries / 2 &&
                works.insert(label.work).second;
       });
   std::stable_partition(rest, labels->end(),

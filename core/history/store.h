@@ -26,7 +26,7 @@ struct HistoryLabel {
   std::string_view attempt;  // AttemptKey::Name()
   int64_t end_time = 0;
   std::string_view id;  // JobInfo::DisplayId()
-  Outcome outcome = Outcome::kUnknown;
+  JobOutcome outcome = JobOutcome::kUnknown;
   std::string_view work;
   std::string_view fingerprint;
   std::string_view packages;

@@ -106,7 +106,8 @@ def test_logs_goes_on_after_megabytes_with_nothing_to_print(gpualert, home):
 
 def test_help_version_and_a_misspelt_command(gpualert):
     assert gpualert("--version").stdout.startswith("gpualert 1.")
-    for command in "explain sbatch run list show diff logs watch init rules doctor flush stats".split():
+    commands = "explain sbatch run list show diff logs watch init rules doctor flush stats"
+    for command in commands.split():
         assert f"  {command} " in gpualert("--help").stdout
         assert "Examples:" in gpualert(command, "--help").stdout
     assert "did you mean 'list'?" in gpualert("lsit").stderr

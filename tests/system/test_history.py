@@ -44,7 +44,7 @@ class Project:
         return result.stdout.strip()
 
     def commit(self):
-        self.run("git", "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-qam", "t")
+        self.run("git", "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-qam.")
         return self.run("git", "rev-parse", "HEAD")[:7]
 
     def install(self, version, forward):
@@ -80,9 +80,9 @@ def test_a_changed_package_commit_and_argument_are_named(cluster, pause):
     project.write("model.py", "changed = True")
     third, mail = project.submit(lr="3e-4", key="correcthorsebattery")
     assert re.search(
-        rf"\nThird time with this error \(also {first}, {second}\). Last worked as {good}, [a-z ]+. "
-        rf"Since then: torch 2.5.1 -> 2.6.0; commit {before} -> {after}, with 2 files modified; "
-        r"--lr 1e-4 -> 3e-4\n", mail.text), mail.text
+        rf"\nThird time with this error \(also {first}, {second}\). Last worked as {good}, "
+        rf"[a-z ]+. Since then: torch 2.5.1 -> 2.6.0; commit {before} -> {after}, with 2 files "
+        r"modified; --lr 1e-4 -> 3e-4\n", mail.text), mail.text
 
     for directory in cluster.job_dirs(good):
         shutil.rmtree(directory)

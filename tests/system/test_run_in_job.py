@@ -60,7 +60,8 @@ def test_a_job_that_slurm_ends_is_reported_however_its_command_takes_that(make_c
     lines = [f"gpualert run -- sh -c '{work}'; echo never",  # The shell's end kills all at once.
              f"exec gpualert run -- sh -c 'trap exit\\ 0 TERM; {work}'",
              f"srun gpualert run -- sh -c 'trap \"\" TERM; {work}'"]
-    jobs = {cluster.sbatch(line): ending for line in lines for ending in ["cancelled", "time_limit"]}
+    jobs = {cluster.sbatch(line): ending for line in lines
+            for ending in ["cancelled", "time_limit"]}
     for job, ending in jobs.items():
         cluster.wait_for_file(f"started.{job}")
         wait_until(lambda: cluster.admin("squeue", "-h", "-n", f"gpualert:{job}"), "its insurance")
@@ -88,7 +89,8 @@ def test_an_array_gets_its_first_failure_and_a_digest(user):
 
 
 @pytest.mark.parametrize("launch", ["gpualert run --stall-after 3s -- srun",
-                                    "srun gpualert run --stall-after 3s --"], ids=["around", "under"])
+                                    "srun gpualert run --stall-after 3s --"],
+                         ids=["around", "under"])
 def test_live_alerts_and_stacks_work_on_its_node(user, launch):
     cluster = user.cluster
     cluster.write("train.py", "import time\nprint('step 1', flush=True)\ntime.sleep(600)\n")

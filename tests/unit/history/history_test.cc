@@ -42,13 +42,13 @@ TEST(Fingerprint, TellsBugsApart) {
   EXPECT_EQ(FingerprintFor("last words", FailureClass::kUnknown), "");
 }
 
-HistoryEntry EntryOf(int id, Outcome outcome, const std::string& work = "w") {
+HistoryEntry EntryOf(int id, JobOutcome outcome, const std::string& work = "w") {
   HistoryEntry entry{.job = {.key = {"c", std::to_string(id), id},
                              .name = "a/b,c",
                              .start_time = id * 100.0,
                              .end_time = id * 100.0 + 10},
                      .outcome = outcome,
-                     .fingerprint = outcome == Outcome::kFailed ? "f" : ""};
+                     .fingerprint = outcome == JobOutcome::kFailed ? "f" : ""};
   entry.inventory.work = work;
   return entry;
 }
@@ -60,8 +60,8 @@ std::vector<std::string> ChangeTexts(const HistoryEntry& before, const HistoryEn
 }
 
 TEST(Changes, WhatTheErrorNamesOrItsClassSuggestsComesFirst) {
-  HistoryEntry before = EntryOf(1, Outcome::kSucceeded);
-  HistoryEntry after = EntryOf(2, Outcome::kFailed);
+  HistoryEntry before = EntryOf(1, JobOutcome::kSucceeded);
+  HistoryEntry after = EntryOf(2, JobOutcome::kFailed);
   before.inventory.survey = {.python = "/e",
                              .packages = {{"torch", "1"}, {"six", "1"}, {"timm", "1"}}};
   after.inventory.survey = {.python = "/e", .packages = {{"torch", "2"}, {"six", ""}}};
@@ -76,8 +76,8 @@ TEST(Changes, WhatTheErrorNamesOrItsClassSuggestsComesFirst) {
 }
 
 TEST(Changes, VariablesAreComparedOnlyFromTheSamePoint) {
-  HistoryEntry before = EntryOf(1, Outcome::kSucceeded);
-  HistoryEntry after = EntryOf(2, Outcome::kFailed);
+  HistoryEntry before = EntryOf(1, JobOutcome::kSucceeded);
+  HistoryEntry after = EntryOf(2, JobOutcome::kFailed);
   before.inventory.variables = {{"script", {{"PATH", "/bin"}}},
                                 {"process", {{"LOADEDMODULES", "gcc:cuda/12.1"}}}};
   after.inventory.variables = {{"script", {{"PATH", "/bin"}}}};
@@ -90,18 +90,18 @@ TEST(Changes, VariablesAreComparedOnlyFromTheSamePoint) {
 
 TEST(History, AnArraysTasksAreNotEachOthersEarlierRuns) {
   const TempDir logs;
-  const auto task = [](int id, const char* array, int number, Outcome outcome) {
+  const auto task = [](int id, const char* array, int number, JobOutcome outcome) {
     HistoryEntry entry = EntryOf(id, outcome);
     entry.job.array_id = array;
     entry.job.array_task = number;
     return entry;
   };
   for (const HistoryEntry& entry :
-       {task(1, "3", 1, Outcome::kSucceeded), task(2, "3", 2, Outcome::kSucceeded),
-        task(4, "6", 2, Outcome::kFailed), task(5, "6", 3, Outcome::kSucceeded)}) {
+       {task(1, "3", 1, JobOutcome::kSucceeded), task(2, "3", 2, JobOutcome::kSucceeded),
+        task(4, "6", 2, JobOutcome::kFailed), task(5, "6", 3, JobOutcome::kSucceeded)}) {
     ASSERT_TRUE(History({logs.path()}).Add(entry));
   }
-  const Recollection past = Recall(History({logs.path()}), task(6, "6", 1, Outcome::kFailed));
+  const Recollection past = Recall(History({logs.path()}), task(6, "6", 1, JobOutcome::kFailed));
   EXPECT_EQ(past.repeats, 0);
   EXPECT_EQ(past.last_success.value_or(EarlierJob()).id, "3_1");
 }
@@ -109,13 +109,13 @@ TEST(History, AnArraysTasksAreNotEachOthersEarlierRuns) {
 TEST(History, IsBoundedAndKeepsEachWorksLastSuccess) {
   const TempDir logs;
   History empty({logs.path()});
-  ASSERT_TRUE(empty.Add(EntryOf(1, Outcome::kSucceeded, "old")));
+  ASSERT_TRUE(empty.Add(EntryOf(1, JobOutcome::kSucceeded, "old")));
   for (int id = 2; id < static_cast<int>(History::kMaxEntries) + 50; ++id)
-    ASSERT_TRUE(empty.Add(EntryOf(id, Outcome::kFailed)));
+    ASSERT_TRUE(empty.Add(EntryOf(id, JobOutcome::kFailed)));
   History({logs.path()}).Prune();
   const History pruned({logs.path()});
   EXPECT_EQ(pruned.labels().size(), History::kMaxEntries);
-  EXPECT_TRUE(FindLastSuccess(pruned, EntryOf(5000, Outcome::kFailed, "old")));
+  EXPECT_TRUE(FindLastSuccess(pruned, EntryOf(5000, JobOutcome::kFailed, "old")));
   EXPECT_EQ(pruned.JobNameOf(pruned.labels()[0]), "a/b,c");
 }
 
