@@ -63,7 +63,7 @@ Status OrderReport(const SiteConfig& site, const SbatchLine& line, const Request
       CreateJobDirectory(places.Of(order.job.key)[0], order.job));  // for `list` and `logs`
   const Status left = LeaveReportingJob(places, user, records->front(), &order);
   if (left || user.report_job == Arguments{"none"}) return {};
-  if (!PathExists(OrderPath(places, order.job.key)))
+  if (!PathExists(OrderPath(places, order)))
     return Error{
         fmt::format("job {} is submitted, but gets no report: {}", id, left.error().message)};
   return Error{

@@ -14,15 +14,15 @@ GPUALERT_DEFINE_JSON(Order, format, config_path, request, job, is_for_run, can_m
 
 std::string OrderFolder(const LogPlaces& places) { return places.usual + "/.orders"; }
 
-std::string OrderPath(const LogPlaces& places, const AttemptKey& key) {
-  return OrderFolder(places) + "/" + key.Name();
+std::string OrderPath(const LogPlaces& places, const Order& order) {
+  return OrderFolder(places) + "/" + order.job.key.Name() + (order.is_for_run ? ".run" : "");
 }
 
 Status SaveOrder(const LogPlaces& places, const Order& order) {
   if (Status made = MakeDirectories(OrderFolder(places)); !made) return made;
   if (OwnDirectories({OrderFolder(places)}).empty())
     return Error{OrderFolder(places) + " belongs to another user"};
-  return WriteFileAtomically(OrderPath(places, order.job.key), DumpJson(order) + "\n", 0600,
+  return WriteFileAtomically(OrderPath(places, order), DumpJson(order) + "\n", 0600,
                              Durability::kSynced);
 }
 

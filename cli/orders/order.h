@@ -31,7 +31,7 @@ struct Order {
 };
 
 std::string OrderFolder(const LogPlaces& places);
-std::string OrderPath(const LogPlaces& places, const AttemptKey& key);
+std::string OrderPath(const LogPlaces& places, const Order& order);
 
 Status SaveOrder(const LogPlaces& places, const Order& order);
 Result<Order> LoadOrder(const std::string& path);

@@ -121,18 +121,17 @@ Status LeaveReportingJob(const LogPlaces& places, const UserConfig& user, const 
   if (Status saved = SaveOrder(places, *order); !saved) return saved;
   // A task's own number may be that of its whole array.
   const std::string id = order->job.DisplayId();
-  const Result<std::string> submitted =
-      Submit(user, job,
-             {"--dependency=afterany:" + id, "--job-name=" + (kReportingJobPrefix + id),
-              fmt::format("--time={}", 5 + order->tasks.size() / 200)},
-             "#!/bin/sh\nexec " +
-                 ShellJoin({HelperPath("gpualert-tools"), kReportJobCommand,
-                            OrderPath(places, order->job.key)}) +
-                 "\n");
+  const Result<std::string> submitted = Submit(
+      user, job,
+      {"--dependency=afterany:" + id, "--job-name=" + (kReportingJobPrefix + id),
+       fmt::format("--time={}", 5 + order->tasks.size() / 200)},
+      "#!/bin/sh\nexec " +
+          ShellJoin({HelperPath("gpualert-tools"), kReportJobCommand, OrderPath(places, *order)}) +
+          "\n");
   if (!submitted) return submitted.error();
   order->reporting_job = *submitted;
   // A job that was over at once may have been reported already.
-  if (PathExists(OrderPath(places, order->job.key))) static_cast<void>(SaveOrder(places, *order));
+  if (PathExists(OrderPath(places, *order))) static_cast<void>(SaveOrder(places, *order));
   return {};
 }
 
@@ -142,7 +141,7 @@ Status TryReportingJob(const UserConfig& user) {
 }
 
 void CloseOrder(const LogPlaces& places, const Order& order) {
-  unlink(OrderPath(places, order.job.key).c_str());
+  unlink(OrderPath(places, order).c_str());
   const char* own = getenv("SLURM_JOB_ID");
   if (order.reporting_job.empty() || (own != nullptr && order.reporting_job == own)) return;
   // The id may be another job's by now.

@@ -87,7 +87,8 @@ void PlaceInJob(Variables variables, const LogPlaces& places, Placement* placeme
     group = fmt::format("{}.{}", number("SLURM_STEP_ID"),
                         number("SLURM_SRUN_COMM_PORT"));  // since ids are reused
   }
-  job.key.submitted = static_cast<int64_t>(WallTime());
+  // The job's own directory has the time of its submission, which may be this very second.
+  job.key.submitted = static_cast<int64_t>(WallTime()) + 1;
   job.key.submitted =
       WithinMoment([places, key = job.key, group,
                     rank = placement->rank] { return AgreeOnTime(places, key, group, rank); },

@@ -139,7 +139,7 @@ Report ConcludeInJob(const Handover& run, OwnReporter* reporter) {
                                       : "");
   if (!run.dry_run) reporter->SendQueued();
   // The reporting job may run where there is a way out, and otherwise has Slurm's own mail.
-  const Result<Order> order = LoadOrder(OrderPath(places, job.key));
+  const Result<Order> order = LoadOrder(OrderPath(places, {.job = job, .is_for_run = true}));
   if (order && !reporter->is_user_untold()) CloseOrder(places, *order);
   return report;
 }
