@@ -12,6 +12,7 @@ namespace gpualert {
 namespace {
 
 int PrintSurvey() {
+  alarm(5);  // Its caller, which gives it less, may be killed first.
   const Result<SurveyRequest> request = ParseJson<SurveyRequest>(ReadAt(STDIN_FILENO, 0, 1 << 20));
   if (!request) return 2;
   Survey survey;
