@@ -232,7 +232,7 @@ rules:
   summary:
   - '(slurm) Someone cancelled it'
   - '(local) It was interrupted by Ctrl-C or SIGTERM'
-  advice: '(slurm) If that was not you, `sacct -X -o JobID,State%30 -j JOBID` shows whose uid it was.'
+  advice: '(slurm) If that was not you, `sacct -X -o JobID,State%30 -j {job_id}` shows whose uid it was.'
 
 - id: preempted
   class: preempted

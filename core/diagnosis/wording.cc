@@ -48,6 +48,7 @@ void AddJobValues(const Suspect& culprit, const JobInfo& job, Values* values) {
     values->emplace("signal",
                     fmt::format("signal {} ({})", *exit_code - 128, strsignal(*exit_code - 128)));
   }
+  if (job.under_slurm && !job.key.job_id.empty()) values->emplace("job_id", job.key.job_id);
   if (job.memory_per_node.value_or(0) > 0) {
     values->emplace("memory", FormatMemory(*job.memory_per_node));
     values->emplace("more_memory", DoubledMemory(*job.memory_per_node));

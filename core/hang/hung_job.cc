@@ -75,7 +75,8 @@ class EndedJob {
         diagnosis_(reading->diagnosis),
         start_(record.job.start_time.value_or(0)),
         end_(record.job.end_time.value_or(0)),
-        longest_pause_(LongestPause(end_ - start_, stall_after)) {
+        // Slurm rounds the end down, and a pause that has just raised an alert must count here too.
+        longest_pause_(LongestPause(end_ - start_, stall_after) - 1) {
     for (const std::string& directory : record.directories) {
       if (silences_.empty()) silences_ = LoadSnapshotRequests(directory, false);
     }

@@ -40,8 +40,8 @@ bool TakeConditions(std::string_view* text, const Conditions& conditions) {
 }  // namespace
 
 std::vector<std::string> FactNames() {
-  return {"message",     "node",        "exit_code",  "signal",    "memory",
-          "more_memory", "peak_memory", "time_limit", "more_time", "reason"};
+  return {"message",     "node",       "exit_code", "signal", "memory", "more_memory",
+          "peak_memory", "time_limit", "more_time", "reason", "job_id"};
 }
 
 std::vector<std::string> TemplateNames(std::string_view text) {

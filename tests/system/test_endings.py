@@ -57,7 +57,8 @@ def start_sleeper(cluster, *options):
 def test_scancel(cluster):
     job = start_sleeper(cluster)
     cluster.run("scancel", job)
-    assert "CANCELLED" in assert_reported(cluster, job, "cancelled")["Subject"]
+    mail = assert_reported(cluster, job, "cancelled")
+    assert "CANCELLED" in mail["Subject"] and f"-j {job}` shows" in mail.text
 
 
 def test_ctrl_c_in_srun(cluster):
