@@ -174,8 +174,9 @@ void AddGroupDetails(const DigestGroup& group, std::vector<Block>* blocks) {
     if (!group.history.empty()) blocks->push_back(Paragraph{group.history});
     if (!group.advice.empty()) blocks->push_back(Paragraph{group.advice});
   }
-  std::string members = group.jobs.empty() ? "Tasks: " + Shorten(FormatTaskList(group.tasks), 2000)
-                                           : "Jobs: " + Join(group.jobs, ", ");
+  std::string members = group.jobs.empty()
+                            ? "Task ids: " + Shorten(FormatTaskList(group.tasks), 2000)
+                            : "Jobs: " + Join(group.jobs, ", ");
   if (!group.jobs.empty() && group.count > static_cast<int64_t>(group.jobs.size())) {
     members += fmt::format(", and {} more", group.count - group.jobs.size());
   }
