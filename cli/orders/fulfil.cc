@@ -127,7 +127,9 @@ class JobReporter {
     const std::vector<std::string> names = ListAttemptNames(places_);
     for (JobInfo& job : jobs) Prepare(names, &job);
     ClaimNeighboursFiles(places_, order_, jobs[0].start_time.value_or(HUGE_VAL));
-    if (!IsArrayTask(jobs[0]) || !jobs[0].array_size) return {Conclude(jobs[0], false)};
+    // An order for one task leaves the digest open, since the others may still run.
+    if (order_.job.array_task || !IsArrayTask(jobs[0]) || !jobs[0].array_size)
+      return {Conclude(jobs[0], false)};
 
     Digest digest{.array_id = order_.job.array_id, .array_size = order_.job.array_size};
     const Outbox outbox = PersonalOutbox(reporter_.site(), reporter_.account());

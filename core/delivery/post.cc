@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <syslog.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/clock.h"
@@ -13,6 +14,7 @@
 #include "core/delivery/ending.h"
 #include "core/delivery/folding.h"
 #include "core/delivery/policy.h"
+#include "core/job/step_record.h"
 #include "core/outbox/claim.h"
 #include "core/outbox/deferred.h"
 #include "core/outbox/rate_limit.h"
@@ -137,7 +139,10 @@ class Posting {
   Status AcceptArrayTask(bool wanted) {
     const bool live = report_.event != "end";
     const bool final = !live && report_.job.state != JobState::kRequeued;
-    const Result<Batch> batch = JoinArrayBatch(outbox_, report_.job);
+    // Under `gpualert run` each task's time is that of its own start, and tells of no reused id.
+    JobInfo task = report_.job;
+    if (std::ranges::count(report_.steps, kRunStep, &StepSummary::step) > 0) task.key.submitted = 0;
+    const Result<Batch> batch = JoinArrayBatch(outbox_, task);
     if (!batch) return batch.error();
     const std::string role(EventName(EventOf(report_)));
     const bool at_once = wanted && (live || IsFinalFailure(report_)) &&

@@ -8,11 +8,13 @@ from harness.install import PYTHON
 from harness.researcher import Researcher
 
 RANKS = f"{PYTHON} ranks.py"
+# The report is made in the job's memory, and under ASan that takes hundreds of megabytes.
+ROOM = "DefMemPerCPU=512"
 
 
 @pytest.fixture
 def user(make_cluster):
-    user = Researcher(make_cluster(plugin=False))
+    user = Researcher(make_cluster(plugin=False, conf=[ROOM]))
     user.cluster.write("ranks.py", "import os, sys\nprint('rank', os.environ['SLURM_PROCID'])\n"
                                    "1 / (os.environ['SLURM_PROCID'] not in sys.argv)\n")
     return user
@@ -55,7 +57,7 @@ def test_commands_side_by_side_each_get_their_own_verdict(user):
 
 @pytest.mark.slow
 def test_a_job_that_slurm_ends_is_reported_however_its_command_takes_that(make_cluster):
-    user = Researcher(cluster := make_cluster(plugin=False, cpus=8))
+    user = Researcher(cluster := make_cluster(plugin=False, cpus=8, conf=[ROOM]))
     work = "touch started.$SLURM_JOB_ID; sleep 600 & wait"
     lines = [f"gpualert run -- sh -c '{work}'; echo never",  # The shell's end kills all at once.
              f"exec gpualert run -- sh -c 'trap exit\\ 0 TERM; {work}'",
@@ -83,8 +85,14 @@ def test_a_relay_that_hangs_holds_the_job_up_for_seconds_and_loses_nothing(user)
 
 
 def test_an_array_gets_its_first_failure_and_a_digest(user):
-    job = user.cluster.sbatch("gpualert run -- test $SLURM_ARRAY_TASK_ID -lt 3", "--array=1-4")
-    assert "2 failed, 2 succeeded" in user.only_mail(job, "digest")["Subject"]
+    # They start in different seconds, and the first is left to its reporting job.
+    job = user.cluster.sbatch(
+        "gpualert run -- sh -c 'sleep $((SLURM_ARRAY_TASK_ID == 1 ? 600 : 1)); "
+        "test $SLURM_ARRAY_TASK_ID -lt 3'", "--array=1-4%1")
+    wait_until(lambda: "gpualert:" in user.cluster.admin("squeue", "-h", "-o", "%j"), "insurance")
+    user.cluster.admin("scancel", "--batch", "--signal=KILL", f"{job}_1")
+    subject = user.only_mail(job, "digest")["Subject"]
+    assert "1 succeeded" in subject and "without a result" not in subject, subject
     assert len(user.cluster.relay.mails) == 2
 
 
@@ -113,7 +121,7 @@ def test_in_a_job_of_gpualert_sbatch_there_is_one_mail(user):
 def test_beside_the_plugin_there_is_one_mail(cluster, options, enable, inner):
     cluster.configure(enable=enable)
     job = cluster.sbatch(f"gpualert run --config {cluster.config} --to you@lab.org -- {inner} true",
-                         *options)
+                         "--mem=1G", *options)
     mail = cluster.only_mail(job)
     wait_until(lambda: not cluster.admin("squeue", "-h"), "the queue to empty")
     assert cluster.relay.mails == [mail] and (inner or mail.recipients == ["you@lab.org"])
