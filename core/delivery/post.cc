@@ -141,7 +141,9 @@ class Posting {
     const bool final = !live && report_.job.state != JobState::kRequeued;
     // Under `gpualert run` each task's time is that of its own start, and tells of no reused id.
     JobInfo task = report_.job;
-    if (std::ranges::count(report_.steps, kRunStep, &StepSummary::step) > 0) task.key.submitted = 0;
+    const bool is_of_run = outbox_.personal && (live || std::ranges::count(report_.steps, kRunStep,
+                                                                           &StepSummary::step) > 0);
+    if (is_of_run) task.key.submitted = 0;
     const Result<Batch> batch = JoinArrayBatch(outbox_, task);
     if (!batch) return batch.error();
     const std::string role(EventName(EventOf(report_)));
